@@ -1,0 +1,38 @@
+//! Everything that the reducer can ask of the outside world.
+
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Entry, ModelRequest, OpId, ToolJob};
+
+/// Commands start in the order given, and a `Journal` is written before the next one starts.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Cmd {
+    Request {
+        op: OpId,
+        request: ModelRequest,
+    },
+    /// Resolves the symlinks in each path, as far as the path exists.
+    Resolve {
+        op: OpId,
+        paths: Vec<PathBuf>,
+    },
+    RunTool {
+        op: OpId,
+        job: ToolJob,
+    },
+    /// Asks an operation to end early. It still sends its final message.
+    Cancel(OpId),
+    Journal(Entry),
+    Print(Stream, String),
+    /// Stops the process as Ctrl+Z does.
+    Suspend,
+    Exit(u8),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Stream {
+    Stdout,
+    Stderr,
+}

@@ -1,0 +1,23 @@
+//! The data that every layer shares. Plain values: comparable, serialisable, without handles.
+
+mod cmd;
+mod conversation;
+mod ids;
+mod journal;
+mod key;
+mod model;
+mod request;
+mod time;
+mod tool;
+
+pub use cmd::{Cmd, Stream};
+pub use conversation::{Block, Message, Origin, Role, ToolCall, ToolResult};
+pub use ids::{OpId, OpIds, SessionId};
+pub use journal::{Entry, FORMAT, Meta, Session};
+pub use key::{Code, Key};
+pub use model::{Api, Effort, Endpoint, Model, Price, Usage};
+pub use request::{Delta, ErrorKind, ModelError, ModelRequest, Reply, Stop};
+pub use time::Stamp;
+pub use tool::{
+    Effect, Fact, FileChange, Fingerprint, Outcome, Target, Todo, TodoStatus, ToolJob, ToolSpec,
+};

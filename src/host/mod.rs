@@ -1,0 +1,2 @@
+//! I/O with the machine: files, processes, HTTP. Nothing here decides anything.
+#![allow(clippy::disallowed_methods, clippy::disallowed_types, clippy::disallowed_macros)]

@@ -1,0 +1,1 @@
+//! The one decision on whether a tool call may run: allow, ask or deny.
