@@ -1,1 +1,5 @@
+//! What the wych terminal interface is drawn with. Widgets borrow their input, never see the
+//! application's state and do no I/O.
 
+pub mod text;
+pub mod theme;

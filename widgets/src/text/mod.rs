@@ -1,0 +1,14 @@
+//! Terminal-safe text. Whatever is put into a [`Styled`] line is made printable on the way in, and
+//! a [`Row`] can only be made from such a line, so no row holds a control character.
+
+mod measure;
+mod row;
+mod safe;
+mod styled;
+mod wrap;
+
+pub use measure::{truncate, truncate_start, width};
+pub use row::{Link, Row, copy_rows, paint_rows};
+pub use safe::{Controls, printable, visible};
+pub use styled::{Styled, TAB_WIDTH};
+pub use wrap::{Breaks, Wrap};
