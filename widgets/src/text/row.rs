@@ -31,10 +31,7 @@ pub struct Link<'a> {
 
 impl From<Styled> for Row {
     fn from(line: Styled) -> Self {
-        Self {
-            line,
-            ..Self::default()
-        }
+        Self { line, ..Self::default() }
     }
 }
 
@@ -90,8 +87,7 @@ impl Row {
                 break;
             };
             if let [cell, hidden @ ..] = covered {
-                cell.set_symbol(grapheme)
-                    .set_style(self.line.runs[run].style);
+                cell.set_symbol(grapheme).set_style(self.line.runs[run].style);
                 hidden.iter_mut().for_each(|cell| cell.reset());
             }
             column = end;

@@ -55,8 +55,7 @@ pub fn visible(text: &str) -> Cow<'_, str> {
 }
 
 fn is_plain_ascii(text: &str) -> bool {
-    text.bytes()
-        .all(|byte| matches!(byte, b' '..=b'~' | b'\n' | b'\t'))
+    text.bytes().all(|byte| matches!(byte, b' '..=b'~' | b'\n' | b'\t'))
 }
 
 fn is_control(c: char) -> bool {

@@ -86,8 +86,7 @@ impl Styled {
     }
 
     pub fn spans(&self) -> impl Iterator<Item = (&str, Style)> {
-        self.runs_in(0..self.text.len())
-            .map(|(bytes, run)| (&self.text[bytes], run.style))
+        self.runs_in(0..self.text.len()).map(|(bytes, run)| (&self.text[bytes], run.style))
     }
 
     /// Fits the line in `cells`, ending it with `…` if it was cut.
@@ -118,13 +117,11 @@ impl Styled {
         bytes: Range<usize>,
     ) -> impl Iterator<Item = (Range<usize>, &Run)> {
         let mut start = bytes.start;
-        self.runs[self.run_at(start)..]
-            .iter()
-            .map_while(move |run| {
-                let share = start..run.end.min(bytes.end);
-                start = run.end;
-                (!share.is_empty()).then_some((share, run))
-            })
+        self.runs[self.run_at(start)..].iter().map_while(move |run| {
+            let share = start..run.end.min(bytes.end);
+            start = run.end;
+            (!share.is_empty()).then_some((share, run))
+        })
     }
 
     fn run_at(&self, byte: usize) -> usize {
@@ -159,12 +156,7 @@ impl Styled {
             {
                 last.end = end;
             }
-            _ => self.runs.push(Run {
-                end,
-                style,
-                link: link.cloned(),
-                copies,
-            }),
+            _ => self.runs.push(Run { end, style, link: link.cloned(), copies }),
         }
     }
 }

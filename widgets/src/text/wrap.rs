@@ -33,28 +33,18 @@ pub struct Wrap {
 
 impl Wrap {
     pub fn words(width: usize) -> Self {
-        Self {
-            width,
-            ..Self::default()
-        }
+        Self { width, ..Self::default() }
     }
 
     pub fn anywhere(width: usize) -> Self {
-        Self {
-            breaks: Breaks::Anywhere,
-            ..Self::words(width)
-        }
+        Self { breaks: Breaks::Anywhere, ..Self::words(width) }
     }
 
     /// Starts the first row with `marker` and indents the others to match.
     #[must_use]
     pub fn hanging(self, marker: Styled) -> Self {
         let rest = Styled::new(&" ".repeat(marker.width()), Style::new());
-        Self {
-            first: marker,
-            rest,
-            ..self
-        }
+        Self { first: marker, rest, ..self }
     }
 
     /// The rows of one line; an empty line has one.
@@ -71,18 +61,13 @@ impl Wrap {
             next += raw.len();
             let raw = raw.strip_suffix('\n').unwrap_or(raw);
             let shown = match controls {
-                Controls::Strip => raw
-                    .rsplit('\r')
-                    .find(|part| !super::printable(part).is_empty()),
+                Controls::Strip => raw.rsplit('\r').find(|part| !super::printable(part).is_empty()),
                 Controls::Show => Some(raw),
             };
             let mut line = Styled::default();
             line.push_as(shown.unwrap_or(""), style, controls);
             let prefix = if start == 0 { &self.first } else { &self.rest };
-            self.rows(line, prefix).map(move |row| Row {
-                source: start..start + raw.len(),
-                ..row
-            })
+            self.rows(line, prefix).map(move |row| Row { source: start..start + raw.len(), ..row })
         })
     }
 
@@ -105,18 +90,11 @@ impl Wrap {
             let mut end = row_end(text, room, self.breaks, grapheme_width);
             let mut next = end;
             if self.breaks == Breaks::Words && end < text.len() {
-                next += graphemes(&text[end..])
-                    .take_while(|(_, g)| *g == " ")
-                    .count();
+                next += graphemes(&text[end..]).take_while(|(_, g)| *g == " ").count();
                 end = text[..end].trim_end_matches(' ').len();
             }
             shown.append_slice(line, start..start + end);
-            let row = Row {
-                line: shown,
-                gutter,
-                wrapped,
-                ..Row::default()
-            };
+            let row = Row { line: shown, gutter, wrapped, ..Row::default() };
             wrapped = Some(next - end);
             start += next;
             Some(row)

@@ -30,8 +30,7 @@ impl ColorDepth {
 
     /// None of the 16 colours is faint enough to stand in for a tint behind text.
     pub(super) fn background(self, color: Color) -> Option<Color> {
-        self.foreground(color)
-            .filter(|_| self != Self::Ansi16 || rgb(color).is_none())
+        self.foreground(color).filter(|_| self != Self::Ansi16 || rgb(color).is_none())
     }
 }
 

@@ -19,14 +19,8 @@ const BUILT_IN: [(&str, &str); 5] = [
     ("terminal", include_str!("../../../themes/terminal.json")),
     ("dark", include_str!("../../../themes/dark.json")),
     ("light", include_str!("../../../themes/light.json")),
-    (
-        "colorblind",
-        include_str!("../../../themes/colorblind.json"),
-    ),
-    (
-        "high-contrast",
-        include_str!("../../../themes/high-contrast.json"),
-    ),
+    ("colorblind", include_str!("../../../themes/colorblind.json")),
+    ("high-contrast", include_str!("../../../themes/high-contrast.json")),
 ];
 const EXTENDS: &str = "extends";
 
@@ -107,9 +101,7 @@ impl Theme {
     }
 
     pub fn built_in(name: &str) -> Option<Self> {
-        let (_, json) = BUILT_IN
-            .iter()
-            .find(|(n, _)| n.eq_ignore_ascii_case(name))?;
+        let (_, json) = BUILT_IN.iter().find(|(n, _)| n.eq_ignore_ascii_case(name))?;
         Some(Self::parse(json).expect("built-in themes are valid"))
     }
 
@@ -122,11 +114,7 @@ impl Theme {
     #[must_use]
     pub fn degraded(mut self, depth: ColorDepth) -> Self {
         // These mark out text that looks like its neighbours once their colour is gone.
-        for style in [
-            &mut self.selection,
-            &mut self.diff_added_word,
-            &mut self.diff_removed_word,
-        ] {
+        for style in [&mut self.selection, &mut self.diff_added_word, &mut self.diff_removed_word] {
             if style.bg.is_some_and(|bg| depth.background(bg).is_none()) {
                 *style = style.add_modifier(Modifier::REVERSED);
             }
@@ -158,14 +146,10 @@ fn read(json: &str, fallback: fn() -> Theme) -> Result<Theme, ThemeError> {
     for (key, value) in entries.iter().filter(|(key, _)| *key != EXTENDS) {
         let Some((_, slot)) = theme.styles_mut().find(|(name, _)| name == key) else {
             let keys = Theme::KEYS.join(", ");
-            return Err(fault(
-                key,
-                &format!("unknown key; the keys are {EXTENDS}, {keys}"),
-            ));
+            return Err(fault(key, &format!("unknown key; the keys are {EXTENDS}, {keys}")));
         };
-        let words = value
-            .as_str()
-            .ok_or_else(|| fault(key, "expected a string such as \"bold red\""))?;
+        let words =
+            value.as_str().ok_or_else(|| fault(key, "expected a string such as \"bold red\""))?;
         *slot = style::parse(words).map_err(|problem| fault(key, &problem))?;
     }
     Ok(theme)

@@ -14,9 +14,7 @@ pub(super) fn parse(text: &str) -> Result<Style, String> {
             "underline" => style.add_modifier(Modifier::UNDERLINED),
             "reverse" => style.add_modifier(Modifier::REVERSED),
             "strike" => style.add_modifier(Modifier::CROSSED_OUT),
-            "on" => style.bg(color(
-                words.next().ok_or("\"on\" needs a colour after it")?,
-            )?),
+            "on" => style.bg(color(words.next().ok_or("\"on\" needs a colour after it")?)?),
             _ => style.fg(color(word)?),
         };
     }

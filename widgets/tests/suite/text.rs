@@ -20,34 +20,21 @@ fn sequences_are_removed_whole() {
 
 #[test]
 fn hidden_characters_can_be_shown() {
-    assert_eq!(
-        text::visible("ls\r\x1b[2K\u{202e}a\u{200d} 👩‍👧"),
-        "ls␍␛[2K<U+202E>a<U+200D> 👩‍👧"
-    );
+    assert_eq!(text::visible("ls\r\x1b[2K\u{202e}a\u{200d} 👩‍👧"), "ls␍␛[2K<U+202E>a<U+200D> 👩‍👧");
 }
 
 #[test]
 fn a_progress_bar_shows_its_last_state() {
-    assert_eq!(
-        texts(&rows(&Wrap::words(20), "1%\r99%\r\x1b[0m\r\ndone")),
-        ["99%", "done"]
-    );
+    assert_eq!(texts(&rows(&Wrap::words(20), "1%\r99%\r\x1b[0m\r\ndone")), ["99%", "done"]);
 }
 
 #[test]
 fn words_wrap_under_a_hanging_marker() {
     let wrap = Wrap::words(12).hanging(Styled::new("> ", PLAIN));
     let rows = rows(&wrap, "one two three\n日本語の長い文章");
+    assert_eq!(texts(&rows), ["> one two", "  three", "  日本語の長", "  い文章"]);
     assert_eq!(
-        texts(&rows),
-        ["> one two", "  three", "  日本語の長", "  い文章"]
-    );
-    assert_eq!(
-        (
-            rows[1].continues(),
-            rows[1].gutter_width(),
-            rows[1].source.clone()
-        ),
+        (rows[1].continues(), rows[1].gutter_width(), rows[1].source.clone()),
         (true, 2, 0..13)
     );
     assert_eq!(copy_rows(&rows[..3], 6, 6), "two three\n日本");
@@ -65,13 +52,7 @@ fn rows_paint_styles_and_report_links() {
     let mut line = Styled::new("日 ", PLAIN);
     line.push_link("ab", PLAIN.bold(), "file:///a\x07");
     let row = Row::from(line);
-    assert_eq!(
-        row.links().collect::<Vec<_>>(),
-        [Link {
-            cells: 3..5,
-            target: "file:///a"
-        }]
-    );
+    assert_eq!(row.links().collect::<Vec<_>>(), [Link { cells: 3..5, target: "file:///a" }]);
     let mut buffer = Buffer::empty(Rect::new(0, 0, 4, 1));
     row.paint(Rect::new(0, 0, 9, 9), &mut buffer);
     let mut expected = Buffer::with_lines(["日 a"]);

@@ -4,10 +4,7 @@ use wych_widgets::theme::{ColorDepth, Theme};
 #[test]
 fn the_default_needs_only_the_terminals_own_colours() {
     assert_eq!(Theme::built_in("terminal"), Some(Theme::default()));
-    assert_eq!(
-        Theme::default().degraded(ColorDepth::Ansi16),
-        Theme::default()
-    );
+    assert_eq!(Theme::default().degraded(ColorDepth::Ansi16), Theme::default());
 }
 
 #[test]
@@ -37,13 +34,7 @@ fn a_users_theme_extends_a_built_in_one() {
         "\u{feff}{\r\n\"accent\": \"Bold bright-red on #010203\",\r\n\"extends\": \"Light\"}",
     );
     let accent = Style::new().bold().light_red().bg(Color::Rgb(1, 2, 3));
-    assert_eq!(
-        theme,
-        Ok(Theme {
-            accent,
-            ..Theme::built_in("light").unwrap()
-        })
-    );
+    assert_eq!(theme, Ok(Theme { accent, ..Theme::built_in("light").unwrap() }));
 }
 
 #[test]

@@ -1,0 +1,70 @@
+//! What a call would touch and run, before symlinks are resolved.
+
+use std::path::{Path, PathBuf};
+
+use super::Policy;
+use super::shell::{self, Script};
+use crate::domain::Effect;
+
+/// How a file is used.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Use {
+    /// Only names and sizes are learnt.
+    List,
+    Read,
+    /// A command reads all below it, leaving out hidden or untracked files.
+    Search,
+    /// Written by a tool or a redirection.
+    Write,
+    /// Changed by a command, such as `rm`, that needs a rule of its own.
+    Alter,
+    /// An argument that looks like a path, to a command that the policy does not know.
+    Mention,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Access {
+    pub path: PathBuf,
+    /// A shell glob that picks files below `path`.
+    pub glob: Option<String>,
+    pub usage: Use,
+    /// The index of the command whose argument this is.
+    pub command: Option<usize>,
+}
+
+impl Access {
+    pub(super) fn needs_resolving(&self) -> bool {
+        self.usage != Use::Mention
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Claim {
+    pub(super) tool: String,
+    pub(super) script: Script,
+}
+
+impl Claim {
+    /// The paths to resolve: those of the effects, in order, then those in shell commands.
+    pub fn paths(&self) -> Vec<PathBuf> {
+        let files = self.script.files.iter().filter(|access| access.needs_resolving());
+        files.map(|access| access.path.clone()).collect()
+    }
+}
+
+impl Policy {
+    /// Works out what a call would do if it ran in `dir`.
+    pub fn claim(&self, tool: &str, effects: &[Effect], dir: &Path) -> Claim {
+        let mut script = Script::default();
+        script.files.extend(effects.iter().filter_map(|effect| {
+            let usage = if effect.only_reads() { Use::Read } else { Use::Write };
+            Some(Access { path: effect.path()?.clone(), glob: None, usage, command: None })
+        }));
+        for effect in effects {
+            if let Effect::Run(text) = effect {
+                shell::analyse(text, dir, &self.home, &mut script);
+            }
+        }
+        Claim { tool: tool.into(), script }
+    }
+}

@@ -1,0 +1,204 @@
+//! Wildcard patterns over names and paths.
+//!
+//! The policy must know whether a shell glob and a rule can name the same file, which glob
+//! libraries do not answer. Matching is the case where one side has no wildcard. Time is at most
+//! the product of the two lengths, and nothing is compiled.
+
+use std::path::{Component, Path, PathBuf};
+
+#[derive(Clone, Debug, PartialEq)]
+enum Piece {
+    Char(char),
+    /// `[a-z]`, or `[!a-z]` if negated. `?` is the negated empty set.
+    Set {
+        negated: bool,
+        ranges: Vec<(char, char)>,
+    },
+    Star,
+}
+
+impl Piece {
+    fn meets(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Char(a), Self::Char(b)) => a == b,
+            (Self::Char(c), Self::Set { negated, ranges })
+            | (Self::Set { negated, ranges }, Self::Char(c)) => {
+                ranges.iter().any(|(low, high)| (low..=high).contains(&c)) != *negated
+            }
+            _ => true,
+        }
+    }
+
+    /// Reads a set from just after its `[`, and returns what follows it.
+    fn set(text: &str) -> Option<(Self, &str)> {
+        let body = text.strip_prefix(['!', '^']).unwrap_or(text);
+        let (end, _) = body.char_indices().skip(1).find(|&(_, c)| c == ']')?;
+        let members: Vec<char> = body[..end].chars().collect();
+        let (mut rest, mut ranges) = (members.as_slice(), Vec::new());
+        while let Some(&low) = rest.first() {
+            let (high, length) = match rest {
+                [_, '-', high, ..] if *high >= low => (*high, 3),
+                _ => (low, 1),
+            };
+            ranges.push((low, high));
+            rest = &rest[length..];
+        }
+        Some((Self::Set { negated: body.len() < text.len(), ranges }, &body[end + 1..]))
+    }
+}
+
+/// A pattern for one name.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Glob(Vec<Piece>);
+
+impl Glob {
+    pub fn literal(text: &str) -> Self {
+        Self(text.chars().map(Piece::Char).collect())
+    }
+
+    /// Only `*` is special.
+    pub fn stars(text: &str) -> Self {
+        Self(text.chars().map(|c| if c == '*' { Piece::Star } else { Piece::Char(c) }).collect())
+    }
+
+    /// `*`, `?`, `[...]` and `\`, as in gitignore.
+    pub fn parse(text: &str) -> Self {
+        let (mut chars, mut pieces) = (text.chars(), Vec::new());
+        let last_close = text.rfind(']').map_or(usize::MAX, |at| text.len() - at);
+        while let Some(c) = chars.next() {
+            let rest = chars.as_str();
+            pieces.push(match c {
+                '*' if pieces.last() == Some(&Piece::Star) => continue,
+                '*' => Piece::Star,
+                '?' => Piece::Set { negated: true, ranges: Vec::new() },
+                '\\' => Piece::Char(chars.next().unwrap_or(c)),
+                '[' if rest.len() >= last_close => {
+                    let (piece, after) = Piece::set(rest).unwrap_or((Piece::Char(c), rest));
+                    chars = after.chars();
+                    piece
+                }
+                _ => Piece::Char(c),
+            });
+        }
+        Self(pieces)
+    }
+
+    pub fn matches(&self, text: &str) -> bool {
+        self.overlaps(&Self::literal(text))
+    }
+
+    /// Whether some name matches both.
+    pub fn overlaps(&self, other: &Self) -> bool {
+        overlap(&other.0, &self.0, |piece| *piece == Piece::Star, Piece::meets)
+    }
+
+    fn to_globset(&self) -> String {
+        let piece = |piece: &Piece| match piece {
+            Piece::Char(c) => escape(&c.to_string()),
+            Piece::Star => "*".into(),
+            Piece::Set { ranges, .. } if ranges.is_empty() => "?".into(),
+            Piece::Set { negated, ranges } => {
+                let range = |&(low, high): &(char, char)| {
+                    if low == high { low.to_string() } else { format!("{low}-{high}") }
+                };
+                let members: String = ranges.iter().map(range).collect();
+                format!("[{}{members}]", if *negated { "!" } else { "" })
+            }
+        };
+        self.0.iter().map(piece).collect()
+    }
+}
+
+/// A pattern for absolute paths: one glob for each name, with `None` for `**`.
+#[derive(Clone, Debug, PartialEq)]
+pub struct PathGlob(Vec<Option<Glob>>);
+
+impl PathGlob {
+    pub fn literal(path: &Path) -> Self {
+        Self(names(&normalize(path)).map(|name| Some(Glob::literal(&name))).collect())
+    }
+
+    #[must_use]
+    pub fn join(mut self, pattern: &str) -> Self {
+        for name in pattern.split('/') {
+            match name {
+                "" | "." => {}
+                ".." => drop(self.0.pop()),
+                "**" if self.0.last() == Some(&None) => {}
+                "**" => self.0.push(None),
+                _ => self.0.push(Some(Glob::parse(name))),
+            }
+        }
+        self
+    }
+
+    /// Whether some path matches both.
+    pub fn overlaps(&self, other: &Self) -> bool {
+        let meets = |a: &Option<Glob>, b: &Option<Glob>| {
+            a.as_ref().zip(b.as_ref()).is_some_and(|(a, b)| a.overlaps(b))
+        };
+        overlap(&other.0, &self.0, Option::is_none, meets)
+    }
+
+    /// In `globset`, `dir/**` leaves out `dir` itself, so that takes a second pattern.
+    pub fn to_globset(&self) -> Vec<String> {
+        let name = |name: &Option<Glob>| name.as_ref().map_or("**".into(), Glob::to_globset);
+        let whole: String = self.0.iter().map(|part| format!("/{}", name(part))).collect();
+        let itself = whole.strip_suffix("/**").filter(|rest| !rest.is_empty()).map(String::from);
+        itself.into_iter().chain([whole]).collect()
+    }
+}
+
+/// Whether two sequences, in which a star stands for any run of items, have an instance in common.
+fn overlap<T>(a: &[T], b: &[T], star: fn(&T) -> bool, meets: impl Fn(&T, &T) -> bool) -> bool {
+    // `row[j]`: the items of `a` before `i` and those of `b` before `j` can spell the same thing.
+    let mut row = vec![false; b.len() + 1];
+    row[0] = true;
+    for i in 0..=a.len() {
+        let a_star = a.get(i).is_some_and(star);
+        for (j, item) in b.iter().enumerate() {
+            row[j + 1] |= row[j] && (a_star || star(item));
+        }
+        let Some(next) = a.get(i).filter(|_| !a_star) else { continue };
+        for j in (0..=b.len()).rev() {
+            let stepped = j > 0 && row[j - 1] && !star(&b[j - 1]) && meets(next, &b[j - 1]);
+            row[j] = stepped || (row[j] && b.get(j).is_some_and(star));
+        }
+        if !row.contains(&true) {
+            return false;
+        }
+    }
+    row[b.len()]
+}
+
+/// Makes text match only itself, here and in `globset`.
+pub fn escape(text: &str) -> String {
+    let mut escaped = String::with_capacity(text.len());
+    for c in text.chars() {
+        if "*?[]{}\\".contains(c) {
+            escaped.push('\\');
+        }
+        escaped.push(c);
+    }
+    escaped
+}
+
+/// Removes `.` and `..` by the text alone.
+pub fn normalize(path: &Path) -> PathBuf {
+    let mut normal = PathBuf::new();
+    for component in path.components() {
+        match component {
+            Component::ParentDir => drop(normal.pop()),
+            Component::CurDir => {}
+            other => normal.push(other),
+        }
+    }
+    normal
+}
+
+pub fn names(path: &Path) -> impl Iterator<Item = std::borrow::Cow<'_, str>> {
+    path.components().filter_map(|component| match component {
+        Component::Normal(name) => Some(name.to_string_lossy()),
+        _ => None,
+    })
+}

@@ -1,0 +1,195 @@
+//! Permission rules in Claude Code's syntax: `Tool` or `Tool(pattern)`.
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+use std::str::FromStr;
+
+use serde::{Deserialize, Serialize};
+
+use super::glob::{Glob, PathGlob, escape};
+use super::shell::{Command, is_name};
+
+pub const BASH: &str = "Bash";
+pub const EDIT: &str = "Edit";
+pub const READ: &str = "Read";
+
+/// Tools that also answer to another's rules.
+const FAMILIES: [(&str, &[&str]); 2] =
+    [(READ, &["Glob", "Grep"]), (EDIT, &["Write", "NotebookEdit", "ApplyPatch"])];
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(try_from = "String", into = "String")]
+pub struct Rule {
+    tool: String,
+    pattern: Option<String>,
+}
+
+impl Rule {
+    /// Reads rules separated by commas or spaces outside parentheses.
+    pub fn parse_list(text: &str) -> Result<Vec<Self>, String> {
+        let mut depth = 0_usize;
+        let separates = |c: char| {
+            match c {
+                '(' => depth += 1,
+                ')' => depth = depth.saturating_sub(1),
+                _ => {}
+            }
+            depth == 0 && (c == ',' || c.is_whitespace())
+        };
+        text.split(separates).filter(|rule| !rule.is_empty()).map(str::parse).collect()
+    }
+
+    /// Pins a `/x` path to the folder that the rule's source stands for, in place of the project.
+    #[must_use]
+    pub fn relative_to(mut self, source: &Path) -> Self {
+        if [READ, EDIT].contains(&family(&self.tool))
+            && let Some(pattern) = &mut self.pattern
+            && pattern.starts_with('/')
+            && !pattern.starts_with("//")
+        {
+            pattern.insert_str(0, &absolute(source));
+        }
+        self
+    }
+
+    pub(super) fn new(tool: &str, pattern: String) -> Self {
+        Self { tool: tool.into(), pattern: Some(pattern) }
+    }
+
+    /// The rule for one file, or with `below` set to `/**` for a folder.
+    pub(super) fn for_path(tool: &str, path: &Path, below: &str) -> Self {
+        Self::new(tool, absolute(path) + below)
+    }
+
+    pub(super) fn tool(&self) -> &str {
+        &self.tool
+    }
+
+    /// `None` if the rule is for every use of its tool.
+    pub(super) fn pattern(&self) -> Option<&str> {
+        self.pattern.as_deref().filter(|pattern| *pattern != "*")
+    }
+
+    pub(super) fn covers_tool(&self, tool: &str) -> bool {
+        let on_server = self.tool.starts_with("mcp__")
+            && tool.strip_prefix(&self.tool).is_some_and(|rest| rest.starts_with("__"));
+        self.pattern().is_none()
+            && (on_server || self.tool == family(tool) || Glob::stars(&self.tool).matches(tool))
+    }
+
+    /// The paths that the pattern names, with all below them. Relative ones start at `roots`.
+    pub(super) fn paths(&self, roots: &[PathBuf], home: &Path) -> Vec<PathGlob> {
+        let pattern = self.pattern().unwrap_or("//");
+        let under = |root: &Path, rest: &str| PathGlob::literal(root).join(rest).join("**");
+        if let Some(rest) = pattern.strip_prefix("//") {
+            return vec![under(Path::new("/"), rest)];
+        }
+        if pattern == "~" || pattern.starts_with("~/") {
+            return vec![under(home, &pattern[1..])];
+        }
+        // As in gitignore, a lone name matches at any depth.
+        let name = pattern.trim_end_matches('/');
+        let anchored = name.contains('/') || ["", ".", ".."].contains(&name);
+        let rest = if anchored { pattern.into() } else { format!("**/{name}") };
+        roots.iter().map(|root| under(root, &rest)).collect()
+    }
+
+    /// Whether this allow rule covers the command, and each variable that is set for it.
+    pub(super) fn allows(&self, command: &Command) -> bool {
+        self.tool == BASH
+            && self.command_pattern().is_none_or(|(variables, pattern)| {
+                command.env.iter().all(|set| variables.iter().any(|glob| glob.matches(set)))
+                    && matches_command(pattern, &command.text)
+            })
+    }
+
+    /// Whether this deny or ask rule catches the command, however it is spelt.
+    pub(super) fn catches(&self, command: &Command) -> bool {
+        self.tool == BASH
+            && self.command_pattern().is_none_or(|(variables, pattern)| {
+                let mut spellings = command.aliases.iter().chain([&command.text]);
+                variables.iter().all(|glob| command.env.iter().any(|set| glob.matches(set)))
+                    && spellings.any(|text| matches_command(pattern, text))
+            })
+    }
+
+    /// Splits off leading `NAME=value` words, so that a `*` in one cannot swallow a command.
+    fn command_pattern(&self) -> Option<(Vec<Glob>, &str)> {
+        let (mut variables, mut rest) = (Vec::new(), self.pattern()?);
+        while let Some((word, after)) = rest.split_once(' ')
+            && word.split_once('=').is_some_and(|(name, _)| is_name(name))
+        {
+            variables.push(Glob::stars(word));
+            rest = after;
+        }
+        Some((variables, rest))
+    }
+}
+
+fn matches_command(pattern: &str, text: &str) -> bool {
+    // Commands are compared with their quotes removed; a rule may have been written with them.
+    let unquoted = pattern.replace(['"', '\''], "");
+    [pattern, &unquoted].into_iter().any(|pattern| {
+        match pattern.strip_suffix(":*").or_else(|| pattern.strip_suffix(" *")) {
+            Some(head) => Glob::stars(&format!("{head} *")).matches(&format!("{text} ")),
+            None => Glob::stars(pattern).matches(text),
+        }
+    })
+}
+
+fn family(tool: &str) -> &str {
+    FAMILIES.iter().find(|(_, members)| members.contains(&tool)).map_or(tool, |(head, _)| head)
+}
+
+fn absolute(path: &Path) -> String {
+    format!("/{}", escape(path.to_string_lossy().trim_end_matches('/')))
+}
+
+impl FromStr for Rule {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let text = text.trim();
+        let bad = |why: &str| format!("bad permission rule `{text}`: {why}");
+        let (tool, pattern) = match text.split_once('(') {
+            Some((tool, rest)) => {
+                let inner = rest.strip_suffix(')').ok_or_else(|| bad("it must end with `)`"))?;
+                (tool, Some(inner.trim()))
+            }
+            None => (text, None),
+        };
+        if tool.is_empty() || !tool.chars().all(|c| c.is_alphanumeric() || "_-.*".contains(c)) {
+            return Err(bad("write `Tool` or `Tool(pattern)`, such as `Bash(git log *)`"));
+        }
+        if pattern == Some("") {
+            return Err(bad("the parentheses are empty; leave them out to name the whole tool"));
+        }
+        // A deny rule that silently matched nothing over its letter case would be a hole.
+        let members = FAMILIES.iter().flat_map(|(_, members)| members.iter().copied());
+        let known = members.chain([BASH, EDIT, READ]).find(|name| name.eq_ignore_ascii_case(tool));
+        Ok(Self { tool: known.unwrap_or(tool).into(), pattern: pattern.map(String::from) })
+    }
+}
+
+impl fmt::Display for Rule {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.pattern {
+            Some(pattern) => write!(f, "{}({pattern})", self.tool),
+            None => f.write_str(&self.tool),
+        }
+    }
+}
+
+impl TryFrom<String> for Rule {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        text.parse()
+    }
+}
+
+impl From<Rule> for String {
+    fn from(rule: Rule) -> Self {
+        rule.to_string()
+    }
+}

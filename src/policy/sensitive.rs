@@ -1,0 +1,86 @@
+//! Files that hold secrets, and files that grant access or run code later. Both are known by
+//! name, in any letter case, because some file systems ignore it.
+
+use std::path::Path;
+
+use super::glob::{Glob, escape, names};
+
+const ENV_PREFIX: &str = ".env.";
+/// The one `.env.*` file that by convention holds no values.
+const ENV_EXAMPLE: &str = "example";
+const SECRET_ENDINGS: &str = ".env .pem .key .p12 .pfx .ppk";
+const SECRET_NAMES: &str = "id_rsa id_dsa id_ecdsa id_ed25519 id_ecdsa_sk id_ed25519_sk .netrc \
+    .git-credentials .pgpass";
+const SECRET_FOLDERS: &str = ".ssh .gnupg .aws";
+/// Where wych keeps provider keys, in its home.
+const CREDENTIALS: &str = "auth.json";
+
+const PROTECTED_FOLDERS: &str = ".git .wych .claude .agents .husky .githooks .ssh";
+/// With a file named `HEAD`, git takes any folder for a repository and obeys the `config` in it.
+const PROTECTED_NAMES: &str = ".mcp.json .claude.json .gitconfig .gitmodules head .envrc .profile \
+    .bashrc .bash_profile .bash_login .bash_logout .bash_aliases .zshrc .zshenv .zprofile .zlogin \
+    .zlogout .ripgreprc";
+const PROTECTED_IN_HOME: &str = ".config/git .config/fish .config/autostart .config/systemd";
+/// Checkouts kept inside an agent's folder are ordinary code.
+const WORKTREES: &str = "worktrees";
+
+/// Whether a space-separated list holds the word.
+pub fn listed(list: &str, word: &str) -> bool {
+    list.split(' ').any(|item| item == word)
+}
+
+pub fn is_secret_name(name: &str) -> bool {
+    let name = name.to_lowercase();
+    name.strip_prefix(ENV_PREFIX).is_some_and(|rest| rest != ENV_EXAMPLE)
+        || SECRET_ENDINGS.split(' ').any(|ending| name.ends_with(ending))
+        || listed(SECRET_NAMES, &name)
+        || listed(SECRET_FOLDERS, &name)
+}
+
+pub fn is_secret(path: &Path, wych_home: &Path) -> bool {
+    names(path).last().is_some_and(|name| is_secret_name(&name))
+        || names(path).any(|name| listed(SECRET_FOLDERS, &name.to_lowercase()))
+        || path == wych_home.join(CREDENTIALS)
+        || (path.starts_with("/proc") && path.ends_with("environ"))
+}
+
+/// Whether a glob for file names could pick a secret under one of its usual names.
+pub fn may_pick_secret(glob: &str) -> bool {
+    let glob = Glob::parse(&glob.to_lowercase());
+    let stages = "local development dev production prod staging test".split(' ');
+    SECRET_ENDINGS.split(' ').any(|ending| glob.overlaps(&Glob::stars(&format!("*{ending}"))))
+        || SECRET_NAMES.split(' ').any(|name| glob.matches(name))
+        || stages.into_iter().any(|stage| glob.matches(&format!("{ENV_PREFIX}{stage}")))
+}
+
+/// [`is_secret`] as `globset` patterns.
+pub fn secret_globs(wych_home: &Path) -> Vec<String> {
+    // Globs cannot say "except", so list each way in which a name can part from the example's.
+    let partings = ENV_EXAMPLE.char_indices().flat_map(|(at, next)| {
+        let same = &ENV_EXAMPLE[..at];
+        [format!("{same}[!{next}]*"), same.into()]
+    });
+    let partings: Vec<String> = partings.filter(|parting| !parting.is_empty()).collect();
+    let mut globs = vec![
+        format!("**/{ENV_PREFIX}{{{},{ENV_EXAMPLE}?*}}", partings.join(",")),
+        format!("**/{{{}}}/**", SECRET_FOLDERS.replace(' ', ",")),
+        escape(&wych_home.join(CREDENTIALS).to_string_lossy()),
+        "/proc/**/environ".into(),
+    ];
+    globs.extend(SECRET_ENDINGS.split(' ').map(|ending| format!("**/*{ending}")));
+    globs.extend(SECRET_NAMES.split(' ').map(|name| format!("**/{name}")));
+    globs
+}
+
+pub fn is_protected(path: &Path, home: &Path, wych_home: &Path) -> bool {
+    let names: Vec<String> = names(path).map(|name| name.to_lowercase()).collect();
+    let guards = |(at, name): (usize, &String)| {
+        let holds_checkouts = listed(".wych .claude", name)
+            && names.get(at + 1).is_some_and(|next| next == WORKTREES);
+        listed(PROTECTED_FOLDERS, name) && !holds_checkouts
+    };
+    names.iter().enumerate().any(guards)
+        || names.last().is_some_and(|name| listed(PROTECTED_NAMES, name))
+        || PROTECTED_IN_HOME.split(' ').any(|folder| path.starts_with(home.join(folder)))
+        || path.strip_prefix(wych_home).is_ok_and(|rest| !rest.starts_with(WORKTREES))
+}
