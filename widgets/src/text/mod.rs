@@ -7,8 +7,10 @@ mod safe;
 mod styled;
 mod wrap;
 
+pub(crate) use measure::{grapheme_width, graphemes};
 pub use measure::{truncate, truncate_start, width};
 pub use row::{Link, Row, copy_rows, paint_rows};
 pub use safe::{Controls, printable, visible};
 pub use styled::{Styled, TAB_WIDTH};
+pub(crate) use wrap::row_end;
 pub use wrap::{Breaks, Wrap};

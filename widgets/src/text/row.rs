@@ -36,9 +36,18 @@ impl From<Styled> for Row {
 }
 
 impl Row {
+    /// A row of decoration alone, standing at `at` in the source.
+    pub(crate) fn gap(line: Styled, at: usize) -> Self {
+        Self { gutter: line.text().len(), source: at..at, ..line.into() }
+    }
+
     /// Everything on the row, gutter included.
     pub fn text(&self) -> &str {
         self.line.text()
+    }
+
+    pub fn styled(&self) -> &Styled {
+        &self.line
     }
 
     pub fn spans(&self) -> impl Iterator<Item = (&str, Style)> {
@@ -97,6 +106,11 @@ impl Row {
                 cell.set_style(self.fill);
             }
         }
+    }
+
+    /// Makes the gutter part of the text, for a prefix that is worth copying.
+    pub(crate) fn copy_gutter(&mut self) {
+        self.gutter = 0;
     }
 
     fn copy(&self, cells: Range<usize>, out: &mut String) {

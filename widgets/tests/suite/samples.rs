@@ -4,6 +4,7 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
+use ratatui::style::Style;
 use wych_widgets::text::Row;
 
 const AWKWARD: &[&str] = &[
@@ -70,4 +71,19 @@ pub fn assert_drawable(rows: &[Row], width: usize) {
 
 pub fn texts(rows: &[Row]) -> Vec<&str> {
     rows.iter().map(Row::text).collect()
+}
+
+/// Compares rows with a stored snapshot: their text, and then each span that has a style.
+pub fn assert_snapshot(name: &str, rows: &[Row]) {
+    let mut shown =
+        texts(rows).iter().map(|text| format!("{}\n", text.trim_end())).collect::<String>();
+    shown.push_str("\n=== styles ===\n");
+    for (text, style) in
+        rows.iter().flat_map(Row::spans).filter(|(_, style)| *style != Style::new())
+    {
+        shown.push_str(&format!("{text:?}{}\n", format!("{style:?}").replace("Style::new()", " ")));
+    }
+    insta::with_settings!({snapshot_path => "../../../snapshots/widgets", prepend_module_to_snapshot => false, omit_expression => true}, {
+        insta::assert_snapshot!(name, shown);
+    });
 }

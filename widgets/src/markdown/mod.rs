@@ -1,0 +1,85 @@
+//! Markdown as rows, whole or while it streams in.
+//!
+//! As in chat, a line break in the source is a line break on screen. HTML is shown as written.
+
+mod blocks;
+mod checkpoint;
+mod containers;
+mod inline;
+mod stream;
+mod table;
+
+use std::ops::Range;
+
+use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag, TagEnd};
+
+use crate::text::Row;
+use crate::theme::Theme;
+use blocks::Renderer;
+use checkpoint::Checkpoint;
+pub use stream::Stream;
+
+const OPTIONS: Options =
+    Options::ENABLE_TABLES.union(Options::ENABLE_TASKLISTS).union(Options::ENABLE_STRIKETHROUGH);
+/// Source lines that [`render_end`] highlights above those asked for, so that a comment or string
+/// which starts there is known.
+const LEAD_IN_LINES: usize = 100;
+
+pub fn render(source: &str, width: usize, theme: &Theme) -> Vec<Row> {
+    render_highlighting_from(0, source, width, theme)
+}
+
+/// The same rows as [`render`], with only the code in about the last `rows` of them highlighted.
+/// Highlighting is most of the cost, so this shows the end of a long message at once.
+pub fn render_end(source: &str, width: usize, theme: &Theme, rows: usize) -> Vec<Row> {
+    let start = source.rmatch_indices('\n').nth(rows.saturating_add(LEAD_IN_LINES));
+    render_highlighting_from(start.map_or(0, |(at, _)| at), source, width, theme)
+}
+
+fn render_highlighting_from(start: usize, source: &str, width: usize, theme: &Theme) -> Vec<Row> {
+    let mut rows = Vec::new();
+    Renderer::new(source, &Checkpoint::default(), &mut rows, width, theme)
+        .highlighting_from(start)
+        .run();
+    rows
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct CodeBlock {
+    /// The fence's token, or empty.
+    pub language: String,
+    /// The code as written, control characters included, without the indent of a list or quote
+    /// around it and without the last newline.
+    pub text: String,
+    /// Where the block is in the document, fences included.
+    pub source: Range<usize>,
+}
+
+pub fn code_blocks(source: &str) -> Vec<CodeBlock> {
+    let mut blocks = Vec::new();
+    let mut events = Parser::new_ext(source, OPTIONS).into_offset_iter();
+    while let Some((event, range)) = events.next() {
+        let Event::Start(Tag::CodeBlock(kind)) = event else {
+            continue;
+        };
+        let mut text = String::new();
+        for (event, _) in events.by_ref() {
+            match event {
+                Event::Text(piece) => text.push_str(&piece),
+                Event::End(TagEnd::CodeBlock) => break,
+                _ => {}
+            }
+        }
+        text.truncate(text.strip_suffix('\n').unwrap_or(&text).len());
+        blocks.push(CodeBlock { language: language(&kind).into(), text, source: range });
+    }
+    blocks
+}
+
+/// The token in an info string such as `rust,ignore` or `js title="a.js"`.
+fn language<'a>(kind: &'a CodeBlockKind<'_>) -> &'a str {
+    match kind {
+        CodeBlockKind::Fenced(info) => info.split([' ', ',', ':', '{']).next().unwrap_or(""),
+        CodeBlockKind::Indented => "",
+    }
+}

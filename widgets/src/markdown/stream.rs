@@ -1,0 +1,100 @@
+//! Renders a document that grows, at a cost that depends on what is new.
+//!
+//! Each update re-parses from the last top-level block, list item or line of fenced code. A table,
+//! a quote or one item's nested list is re-parsed whole while it grows.
+
+use super::blocks::Renderer;
+use super::checkpoint::{Checkpoint, Within};
+use crate::text::Row;
+use crate::theme::Theme;
+
+/// A paragraph that grows past this is settled at a word, and put right by [`Stream::finish`].
+const MAX_OPEN_PARAGRAPH_BYTES: usize = 8 * 1024;
+
+#[derive(Clone, Debug)]
+pub struct Stream {
+    width: usize,
+    theme: Theme,
+    rows: Vec<Row>,
+    checkpoint: Checkpoint,
+    rendered_bytes: usize,
+    /// Whether settled rows may differ from those of the whole document.
+    approximate: bool,
+}
+
+impl Stream {
+    /// A stream is bound to its width and theme: when either changes, start another.
+    pub fn new(width: usize, theme: &Theme) -> Self {
+        Self {
+            width,
+            theme: theme.clone(),
+            rows: Vec::new(),
+            checkpoint: Checkpoint::default(),
+            rendered_bytes: 0,
+            approximate: false,
+        }
+    }
+
+    /// Catches up with `source`, the whole document so far, which must start with the last one
+    /// given. A source that plainly does not, being shorter, starts the stream again.
+    pub fn update(&mut self, source: &str) {
+        let fence_body = self.checkpoint.fence.as_ref().map_or(0, |fence| fence.body);
+        let held =
+            [self.rendered_bytes, self.checkpoint.block, self.checkpoint.position(), fence_body];
+        if !held.iter().all(|&at| source.is_char_boundary(at)) {
+            *self = Self::new(self.width, &self.theme);
+        }
+        if source.len() == self.rendered_bytes {
+            return;
+        }
+        self.rendered_bytes = source.len();
+        if self.advance(source)
+            && source.len() - self.checkpoint.position() > MAX_OPEN_PARAGRAPH_BYTES
+        {
+            self.settle_paragraph(source);
+        }
+    }
+
+    pub fn rows(&self) -> &[Row] {
+        &self.rows
+    }
+
+    pub fn width(&self) -> usize {
+        self.width
+    }
+
+    /// The rows of the finished document, equal to those of [`render`](super::render). They are
+    /// the streamed rows, unless the document defines link references or has a huge paragraph.
+    pub fn finish(mut self, source: &str) -> Vec<Row> {
+        self.update(source);
+        if self.approximate {
+            return super::render(source, self.width, &self.theme);
+        }
+        self.rows
+    }
+
+    /// Returns whether the document ends in a top-level paragraph.
+    fn advance(&mut self, source: &str) -> bool {
+        let outcome =
+            Renderer::new(source, &self.checkpoint, &mut self.rows, self.width, &self.theme).run();
+        self.checkpoint = outcome.checkpoint;
+        self.approximate |= outcome.defines_links;
+        outcome.ends_in_paragraph
+    }
+
+    fn settle_paragraph(&mut self, source: &str) {
+        let start = self.checkpoint.position();
+        let open = source[start..].trim_end();
+        let gap = open.rfind('\n').or_else(|| open.rfind(' '));
+        let cut = start + gap.map_or(open.len(), |at| at + 1);
+        self.advance(&source[..cut]);
+        self.checkpoint = Checkpoint {
+            block: cut,
+            rows: self.rows.len(),
+            within: Within::Paragraph,
+            fence: None,
+        };
+        self.approximate = true;
+        self.advance(source);
+    }
+}

@@ -1,0 +1,171 @@
+use proptest::prelude::*;
+use wych_widgets::markdown::{Stream, code_blocks, render, render_end};
+use wych_widgets::text::copy_rows;
+use wych_widgets::theme::{ColorDepth, Theme};
+
+use crate::samples::{assert_drawable, assert_snapshot, awkward, joined, seeded, texts};
+
+const TOUR: &str = r#"# The queue
+
+A worker takes **one job** at a time, records it in `journal` and *only then* starts.
+See [the guide](https://example.com/guide) or <https://example.com>.
+
+## Steps
+1. Take a job, oldest first, unless another has a higher priority
+   - nested
+     - deeper
+1. Run it:
+
+   ```sh
+   run --job "$id" # once
+   ```
+
+- [x] done
+- [ ] ~~dropped~~
+
+> A quote that is long enough to wrap.
+>
+> - with a list
+
+---
+
+| Name | Jobs | Notes |
+|---|--:|---|
+| 日本 | 7 | takes the oldest job first |
+| backup | 1200 | idle<br>at night |
+
+```rust
+fn drain(queue: &mut Vec<Job>) -> usize {
+	queue.len() + 1 // a tab
+}
+```
+"#;
+
+const MARKUP: &[&str] = &[
+    "\n",
+    "\n",
+    "\n",
+    "\n\n",
+    "\r\n",
+    "a",
+    "some words ",
+    " ",
+    "  ",
+    "    ",
+    "\t",
+    "# ",
+    "- ",
+    "- ",
+    "* ",
+    "1. ",
+    "> ",
+    "```",
+    "```\n",
+    "\n```rust\n",
+    "~~~\n",
+    "/*",
+    "*/",
+    "**",
+    "`",
+    "---",
+    "===",
+    "| a | b |\n",
+    "|---|---|\n",
+    "|",
+    "[x] ",
+    "[a]",
+    "[a]: b\n",
+    "[b](c)",
+    "<div>",
+    "<!--",
+    "-->",
+    "<br>",
+    "\\",
+    "日本",
+    "&#27;",
+];
+
+fn streamed(source: &str, width: usize, step: usize) -> Stream {
+    let mut stream = Stream::new(width, &Theme::default());
+    for end in (0..source.len() + step).step_by(step) {
+        stream.update(&source[..source.floor_char_boundary(end)]);
+    }
+    stream
+}
+
+#[test]
+fn a_tour_at_three_widths() {
+    for width in [80, 36, 18] {
+        assert_snapshot(&format!("markdown_{width}"), &render(TOUR, width, &Theme::default()));
+    }
+}
+
+#[test]
+fn every_frame_of_a_stream_equals_the_whole() {
+    let theme = Theme::default();
+    let mut stream = Stream::new(40, &theme);
+    for (end, _) in TOUR.char_indices() {
+        stream.update(&TOUR[..end]);
+        assert_eq!(stream.rows(), render(&TOUR[..end], 40, &theme), "{}", &TOUR[..end]);
+    }
+    stream.update("again");
+    assert_eq!(texts(stream.rows()), ["again"]);
+}
+
+#[test]
+fn crlf_reads_as_lf() {
+    let theme = Theme::default();
+    assert_eq!(
+        texts(&render(&TOUR.replace('\n', "\r\n"), 40, &theme)),
+        texts(&render(TOUR, 40, &theme))
+    );
+}
+
+#[test]
+fn a_huge_paragraph_loses_no_word_and_ends_exact() {
+    let source = format!("**{}end**", "word ".repeat(5000));
+    let stream = streamed(&source, 60, 333);
+    assert_eq!(texts(stream.rows()).concat().matches("word").count(), 5000);
+    assert_eq!(stream.finish(&source), render(&source, 60, &Theme::default()));
+}
+
+#[test]
+fn code_is_copied_as_written() {
+    let code = "cat <<EOF | some --very --long   command\n\tindented\n\nEOF";
+    let source = format!("- ```sh title\n  {}\n  ```", code.replace('\n', "\n  "));
+    assert_eq!(copy_rows(&render(&source, 16, &Theme::default()), 0, usize::MAX), code);
+    let block = &code_blocks(&source)[0];
+    assert_eq!((block.language.as_str(), block.text.as_str(), block.source.start), ("sh", code, 2));
+}
+
+#[test]
+fn the_end_of_a_long_message_is_exact() {
+    let (source, theme) = (TOUR.repeat(20), Theme::default());
+    let (whole, end) = (render(&source, 60, &theme), render_end(&source, 60, &theme, 40));
+    assert_eq!(texts(&end), texts(&whole));
+    assert_eq!(end[end.len() - 40..], whole[whole.len() - 40..]);
+    assert_ne!(end, whole);
+}
+
+#[test]
+fn code_keeps_its_backticks_without_colour() {
+    let theme = Theme::default().degraded(ColorDepth::None);
+    assert_eq!(texts(&render("run `ls`", 20, &theme)), ["run `ls`"]);
+}
+
+proptest! {
+    #![proptest_config(seeded(3000))]
+
+    #[test]
+    fn streaming_ends_equal_to_the_whole(source in joined(MARKUP.to_vec(), 40), width in 0..40usize, step in 1..12usize) {
+        prop_assert_eq!(streamed(&source, width, step).finish(&source), render(&source, width, &Theme::default()));
+    }
+
+    #[test]
+    fn any_document_fits_any_width(source in awkward(MARKUP), width in 0..=80usize) {
+        let rows = streamed(&source, width, 7).finish(&source);
+        assert_drawable(&rows, width);
+        prop_assert!(rows.iter().all(|row| source.get(row.source.clone()).is_some()));
+        prop_assert_eq!(rows, render(&source, width, &Theme::default()));
+    }
+}
