@@ -119,7 +119,7 @@ impl Row {
         for (bytes, run) in self.line.runs_in(bytes) {
             match run.copies {
                 Copies::Text => out.push_str(&text[bytes]),
-                Copies::Tab => out.push('\t'),
+                Copies::Tab => out.extend(bytes.map(|_| '\t')),
                 Copies::Nothing => {}
             }
         }

@@ -15,6 +15,7 @@ pub const TAB_WIDTH: usize = 4;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Copies {
     Text,
+    /// A tab for each space: the first cell of an expanded tab.
     Tab,
     Nothing,
 }

@@ -78,7 +78,7 @@ proptest! {
 
     #[test]
     fn copying_undoes_wrapping(source in joined(vec!["a", "word", " ", "\t", "\n", "日本"], 40), width in 0..30usize) {
-        let source = source.replace('\t', "\tx") + ".";
+        let source = source + ".";
         let wrap = Wrap::anywhere(width).hanging(Styled::new("> ", PLAIN));
         prop_assert_eq!(&copy_rows(&rows(&wrap, &source), 0, usize::MAX), &source);
         let prose = source.replace(['\t', '\n'], "");
