@@ -1,2 +1,6 @@
 //! I/O with the machine: files, processes, HTTP. Nothing here decides anything.
 #![allow(clippy::disallowed_methods, clippy::disallowed_types, clippy::disallowed_macros)]
+
+pub mod files;
+pub mod paths;
+pub mod shell;

@@ -1,1 +1,114 @@
 //! The tools that a model can call.
+//!
+//! A tool is a folder and a row in [`BUILT_IN`]. Its `mod.rs` is pure: what the model is told, how
+//! arguments are read and what a call would do. Its `run.rs` does it.
+
+mod args;
+mod bash;
+mod hidden;
+mod read;
+pub mod run;
+mod structured_output;
+mod text;
+mod todo_write;
+
+use std::path::Path;
+use std::sync::Arc;
+
+use serde_json::Value;
+
+use self::args::{Args, Place};
+use self::structured_output::OutputSchema;
+use crate::domain::{Effect, Outcome, ToolCall, ToolSpec};
+
+const BUILT_IN: &[Tool] = &[read::TOOL, bash::TOOL, todo_write::TOOL];
+
+struct Tool {
+    name: &'static str,
+    description: &'static str,
+    schema: fn() -> Value,
+    /// Fails with what is wrong with the arguments.
+    plan: fn(Args, Place) -> Result<Plan, String>,
+    /// The argument that says what a call is about.
+    subject: Option<&'static str>,
+    gist: fn(&Outcome) -> String,
+    /// `None` for a tool whose plan is always an answer.
+    runner: Option<run::Runner>,
+}
+
+/// What to do with a call.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Plan {
+    /// The call is settled without I/O.
+    Answer(Outcome),
+    /// The call needs its runner, which would have these effects.
+    Run(Vec<Effect>),
+}
+
+/// The tools on offer in one conversation.
+#[derive(Debug)]
+pub struct Toolset {
+    specs: Arc<[ToolSpec]>,
+    output: Option<OutputSchema>,
+}
+
+impl Toolset {
+    /// The built-in tools that `offered` accepts, and `StructuredOutput` if there is a schema.
+    pub fn new(
+        offered: impl Fn(&str) -> bool,
+        output_schema: Option<Value>,
+    ) -> Result<Self, String> {
+        let output = output_schema.as_ref().map(OutputSchema::new).transpose()?;
+        let built_in = BUILT_IN.iter().filter(|tool| offered(tool.name)).map(|tool| ToolSpec {
+            name: tool.name.to_owned(),
+            description: tool.description.to_owned(),
+            schema: (tool.schema)(),
+        });
+        let specs = built_in.chain(output_schema.map(structured_output::spec)).collect();
+        Ok(Self { specs, output })
+    }
+
+    pub fn specs(&self) -> Arc<[ToolSpec]> {
+        Arc::clone(&self.specs)
+    }
+
+    /// Reads a call's arguments. Relative paths start at `dir`, and `~` is `home`.
+    pub fn plan(&self, call: &ToolCall, dir: &Path, home: &Path) -> Plan {
+        if let Some(output) = self.output.as_ref().filter(|_| call.name == structured_output::NAME)
+        {
+            return Plan::Answer(output.check(&call.input));
+        }
+        let offered = |tool: &&Tool| self.specs.iter().any(|spec| spec.name == tool.name);
+        let Some(tool) = find(&call.name).filter(offered) else {
+            return Plan::Answer(self.unknown(&call.name));
+        };
+        (tool.plan)(Args::of(call), Place { dir, home })
+            .unwrap_or_else(|problem| Plan::Answer(Outcome::error(problem)))
+    }
+
+    fn unknown(&self, name: &str) -> Outcome {
+        let names: Vec<&str> = self.specs.iter().map(|spec| spec.name.as_str()).collect();
+        let names = if names.is_empty() { "none".to_owned() } else { names.join(", ") };
+        Outcome::error(format!("There is no tool named `{name}` here. Available: {names}."))
+    }
+}
+
+/// The names of the built-in tools.
+pub fn names() -> impl Iterator<Item = &'static str> {
+    BUILT_IN.iter().map(|tool| tool.name)
+}
+
+/// The file, pattern or command of a call, as the model wrote it. May be empty or span lines.
+pub fn subject(call: &ToolCall) -> String {
+    let field = find(&call.name).and_then(|tool| tool.subject);
+    field.and_then(|field| call.input.get(field)?.as_str()).unwrap_or_default().to_owned()
+}
+
+/// A few words on how a call went. May be empty.
+pub fn gist(call: &ToolCall, outcome: &Outcome) -> String {
+    find(&call.name).map(|tool| (tool.gist)(outcome)).unwrap_or_default()
+}
+
+fn find(name: &str) -> Option<&'static Tool> {
+    BUILT_IN.iter().find(|tool| tool.name == name)
+}

@@ -1,0 +1,117 @@
+//! Reads and replaces the user's files. Everything here blocks, and takes resolved paths.
+
+mod unix;
+
+use std::fs::{self, File};
+use std::io::{self, Read, Write};
+use std::path::Path;
+
+use tempfile::NamedTempFile;
+use xxhash_rust::xxh3::Xxh3Default;
+
+use self::unix as os;
+use crate::domain::Fingerprint;
+
+#[derive(Default)]
+pub struct Hasher(Xxh3Default);
+
+impl Hasher {
+    pub fn push(&mut self, bytes: &[u8]) {
+        self.0.update(bytes);
+    }
+
+    pub fn finish(&self) -> Fingerprint {
+        Fingerprint(format!("{:032x}", self.0.digest128()))
+    }
+}
+
+pub fn fingerprint(content: &[u8]) -> Fingerprint {
+    let mut hasher = Hasher::default();
+    hasher.push(content);
+    hasher.finish()
+}
+
+/// Opens a regular file. Anything else is refused unopened, as opening a device can act on it.
+pub fn open(path: &Path, max_bytes: u64) -> io::Result<File> {
+    let metadata = path.metadata()?;
+    if metadata.is_dir() {
+        Err(io::Error::other("it is a folder"))
+    } else if !metadata.is_file() {
+        Err(io::Error::other("it is a device, pipe or socket, not a regular file"))
+    } else if metadata.len() > max_bytes {
+        Err(io::Error::other(format!("it is over the limit of {} MB", max_bytes >> 20)))
+    } else {
+        os::open(path, false)
+    }
+}
+
+pub fn read(path: &Path, max_bytes: u64) -> io::Result<Vec<u8>> {
+    let mut content = Vec::new();
+    open(path, max_bytes)?.read_to_end(&mut content)?;
+    Ok(content)
+}
+
+/// A rename could replace a read-only file, and root could write to it. Neither should.
+pub fn check_writable(path: &Path) -> io::Result<()> {
+    if path.metadata()?.permissions().readonly() {
+        return Err(io::Error::other("it is read-only"));
+    }
+    os::check_write_access(path)
+}
+
+/// Creates a file and its folders. It appears whole or not at all, and replaces nothing.
+pub fn create(path: &Path, content: &[u8]) -> io::Result<()> {
+    fs::create_dir_all(folder_of(path))?;
+    let mut draft =
+        drafts().permissions(os::new_file_permissions()).tempfile_in(folder_of(path))?;
+    fill(&mut draft, content)?;
+    draft.persist_noclobber(path)?;
+    Ok(())
+}
+
+/// Changes a file's content from `old` to `new`, and nothing else about it.
+pub fn replace(path: &Path, old: &[u8], new: &[u8]) -> io::Result<()> {
+    let file = os::open(path, true)?;
+    if !os::has_other_links(&file)?
+        && let Ok(mut draft) = drafts().tempfile_in(folder_of(path))
+    {
+        fill(&mut draft, new)?;
+        if os::copy_metadata(&file, draft.as_file()).is_ok() && draft.persist(path).is_ok() {
+            return Ok(());
+        }
+    }
+    overwrite(&file, path, old, new)
+}
+
+/// For a file that a rename cannot stand in for: it has hard links or another owner, is a mount
+/// point, or lies in a read-only folder. A copy of the old content outlives a crash midway.
+fn overwrite(file: &File, path: &Path, old: &[u8], new: &[u8]) -> io::Result<()> {
+    let mut backup = drafts().tempfile_in(folder_of(path)).or_else(|_| drafts().tempfile())?;
+    fill(&mut backup, old)?;
+    let put = |content: &[u8]| {
+        os::write_from_start(file, content)?;
+        file.set_len(content.len() as u64)?;
+        file.sync_data()
+    };
+    let Err(error) = put(new) else { return Ok(()) };
+    if put(old).is_ok() {
+        return Err(error);
+    }
+    let (_, kept) = backup.keep()?;
+    Err(io::Error::other(format!("{error}; its old content is in {}", kept.display())))
+}
+
+fn drafts() -> tempfile::Builder<'static, 'static> {
+    let mut builder = tempfile::Builder::new();
+    builder.prefix(".wych-");
+    builder
+}
+
+fn fill(draft: &mut NamedTempFile, content: &[u8]) -> io::Result<()> {
+    draft.write_all(content)?;
+    draft.as_file().sync_data()
+}
+
+fn folder_of(path: &Path) -> &Path {
+    path.parent().unwrap_or(path)
+}

@@ -1,0 +1,64 @@
+//! What a Unix file has besides its content.
+
+use std::fs::{File, Permissions};
+use std::io;
+use std::os::unix::fs::{FileExt, MetadataExt, PermissionsExt, fchown};
+use std::path::Path;
+
+use rustix::fs::{self, Access, Mode, OFlags, XattrFlags};
+use rustix::io::Errno;
+
+/// Linux's limit on one extended attribute, and on the list of their names.
+const MAX_XATTR_BYTES: usize = 64 * 1024;
+
+/// The path was resolved before it was judged, so a link there now is not what was allowed.
+pub fn open(path: &Path, write: bool) -> io::Result<File> {
+    let access = if write { OFlags::RDWR } else { OFlags::RDONLY };
+    let flags = access | OFlags::NOFOLLOW | OFlags::NONBLOCK | OFlags::CLOEXEC;
+    Ok(fs::open(path, flags, Mode::empty())?.into())
+}
+
+pub fn check_write_access(path: &Path) -> io::Result<()> {
+    Ok(fs::access(path, Access::WRITE_OK)?)
+}
+
+/// The umask applies on top.
+pub fn new_file_permissions() -> Permissions {
+    Permissions::from_mode(0o666)
+}
+
+pub fn has_other_links(file: &File) -> io::Result<bool> {
+    Ok(file.metadata()?.nlink() > 1)
+}
+
+pub fn write_from_start(file: &File, content: &[u8]) -> io::Result<()> {
+    file.write_all_at(content, 0)
+}
+
+/// Copies the owner, the extended attributes (which on Linux include ACLs) and the mode.
+pub fn copy_metadata(from: &File, to: &File) -> io::Result<()> {
+    let metadata = from.metadata()?;
+    fchown(to, Some(metadata.uid()), Some(metadata.gid()))?;
+    let names = xattr_names(from)?;
+    // A new file inherits its folder's default ACL, which the old one may not have had.
+    for inherited in xattr_names(to)?.iter().filter(|name| !names.contains(name)) {
+        fs::fremovexattr(to, &inherited[..])?;
+    }
+    for name in &names {
+        let mut value = vec![0; MAX_XATTR_BYTES];
+        let length = fs::fgetxattr(from, &name[..], &mut value[..])?;
+        fs::fsetxattr(to, &name[..], &value[..length], XattrFlags::empty())?;
+    }
+    // Last, because a change of owner clears the set-id bits.
+    to.set_permissions(metadata.permissions())
+}
+
+fn xattr_names(file: &File) -> io::Result<Vec<Vec<u8>>> {
+    let mut list = vec![0_u8; MAX_XATTR_BYTES];
+    let length = match fs::flistxattr(file, &mut list[..]) {
+        Err(Errno::NOTSUP) => 0,
+        length => length?,
+    };
+    let names = list[..length].split(|&byte| byte == 0).filter(|name| !name.is_empty());
+    Ok(names.map(<[u8]>::to_vec).collect())
+}

@@ -1,0 +1,65 @@
+//! Runs shell commands: each in a session of its own, with no terminal and no input.
+//!
+//! Nothing that a command starts outlives wych, unless it leaves the session as a daemon does.
+
+mod spill;
+mod unix;
+
+use std::ffi::OsString;
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+pub use self::spill::Spill;
+use self::unix::Watchdog;
+pub use self::unix::{Exit, Process, Whereabouts};
+
+/// Keeps programs from waiting for a person who is not there.
+const UNATTENDED: &[(&str, &str)] = &[
+    ("TERM", "dumb"),
+    ("PAGER", "cat"),
+    ("GIT_PAGER", "cat"),
+    ("GH_PAGER", "cat"),
+    ("MANPAGER", "cat"),
+    ("EDITOR", "false"),
+    ("VISUAL", "false"),
+    // Git rejects an empty message by itself, and `rebase --continue` needs an editor to succeed.
+    ("GIT_EDITOR", "true"),
+    ("GIT_SEQUENCE_EDITOR", "true"),
+    ("GIT_TERMINAL_PROMPT", "0"),
+];
+
+/// Names of the user's terminal, through which a program could prompt on it.
+const TERMINAL_VARS: &[&str] = &["GPG_TTY", "SSH_TTY", "TTY"];
+
+#[derive(Debug)]
+pub struct Shell {
+    spill_dir: PathBuf,
+    hidden_vars: Vec<String>,
+    watchdog: Arc<Watchdog>,
+}
+
+impl Shell {
+    /// Long output is saved under `spill_dir`. Commands do not get the `hidden_vars`.
+    pub fn new(spill_dir: PathBuf, hidden_vars: Vec<String>) -> Self {
+        Self { spill_dir, hidden_vars, watchdog: Arc::default() }
+    }
+
+    pub fn start(&self, command: &str, dir: &Path) -> io::Result<Process> {
+        Process::start(command, dir, self.environment(), &self.watchdog)
+    }
+
+    /// A place for one command's output. The file is made on the first write.
+    pub fn spill(&self) -> Spill {
+        Spill::new(&self.spill_dir)
+    }
+
+    fn environment(&self) -> impl Iterator<Item = (OsString, OsString)> {
+        let inherited = std::env::vars_os().filter(|(name, _)| {
+            let hidden = self.hidden_vars.iter().map(String::as_str);
+            let replaced = UNATTENDED.iter().map(|(name, _)| *name);
+            !hidden.chain(replaced).chain(TERMINAL_VARS.iter().copied()).any(|other| name == other)
+        });
+        inherited.chain(UNATTENDED.iter().map(|&(name, value)| (name.into(), value.into())))
+    }
+}

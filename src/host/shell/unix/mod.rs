@@ -1,0 +1,237 @@
+//! One running `bash`: its output, its end, and what it leaves behind.
+
+mod session;
+mod watchdog;
+
+use std::ffi::{OsStr, OsString};
+use std::fs::File;
+use std::io::{self, PipeReader, Read};
+use std::os::fd::{AsFd, RawFd};
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+
+use nix::sys::signal::Signal;
+use nix::unistd::Pid;
+use rustix::io::Errno;
+use rustix::process::{WaitOptions, waitpid};
+use tokio::io::AsyncReadExt;
+use tokio::net::unix::pipe;
+use tokio::task::{JoinHandle, spawn_blocking};
+use tokio::time::sleep;
+
+pub use self::watchdog::Watchdog;
+use super::Spill;
+
+/// Where [`SCRIPT`] reports its directory: far above the numbers that scripts choose.
+const REPORT_FD: RawFd = 217;
+
+/// Takes the directory, then the command in pieces. It is one line so that bash's messages number
+/// the command's own lines. It reports twice, as the command may exit or replace the trap, and
+/// with errors discarded, which also hides it from `set -x`.
+const SCRIPT: &str = concat!(
+    r#"cd -P -- "$1" || { echo >&217; exit 1; }; exec 2>&1; shift; "#,
+    r#"printf -v __wych %s "$@"; set --; "#,
+    r#"trap '{ builtin pwd -P >&217 || :; } 2>/dev/null' EXIT; eval "$__wych"; "#,
+    r#"{ __wych=$?; builtin pwd -P >&217 || :; builtin set +x; } 2>/dev/null; exit $__wych"#,
+);
+
+/// Linux refuses a single argument over 128 KB.
+const MAX_ARGUMENT_BYTES: usize = 100_000;
+/// As much as a pipe holds.
+const CHUNK_BYTES: usize = 64 * 1024;
+/// Slows a background job whose output is no longer saved, so that it cannot keep wych busy.
+const DISCARD_PAUSE: Duration = Duration::from_millis(100);
+/// How soon a background job's id is forgotten, so that it is not signalled after being reused.
+const LINGER_CHECK: Duration = Duration::from_secs(5);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Exit {
+    Code(i32),
+    Signal(i32),
+}
+
+/// What the shell said of its directory.
+#[derive(Debug)]
+pub enum Whereabouts {
+    /// It could not enter the directory, and did not run the command.
+    NeverEntered,
+    EndedIn(PathBuf),
+    Unknown,
+}
+
+/// Dropping it kills the command, unless it has been [released](Self::release).
+#[derive(Debug)]
+pub struct Process {
+    session: Pid,
+    watchdog: Arc<Watchdog>,
+    released: bool,
+    /// `None` once every writer has closed it.
+    output: Option<pipe::Receiver>,
+    report: PipeReader,
+    waiter: JoinHandle<Exit>,
+    exit: Option<Exit>,
+}
+
+impl Process {
+    pub(super) fn start(
+        command: &str,
+        dir: &Path,
+        environment: impl Iterator<Item = (OsString, OsString)>,
+        watchdog: &Arc<Watchdog>,
+    ) -> io::Result<Self> {
+        let ((output, output_end), (report, report_end)) = (io::pipe()?, io::pipe()?);
+        let output = pipe::Receiver::from_owned_fd(output.into())?;
+        rustix::io::ioctl_fionbio(&report, true)?;
+        let null = File::options().read(true).write(true).open("/dev/null")?;
+
+        let mut argv = ["bash", "-c", SCRIPT, "bash"].map(str::as_bytes).to_vec();
+        argv.push(dir.as_os_str().as_bytes());
+        argv.extend(command.as_bytes().chunks(MAX_ARGUMENT_BYTES));
+        // What bash says while starting, about the locale for one, is not the command's output.
+        let (null, report_end) = (null.as_fd(), report_end.as_fd());
+        let fds = [(null, 0), (output_end.as_fd(), 1), (null, 2), (report_end, REPORT_FD)];
+        let session = session::spawn(&argv, environment, &fds)?;
+
+        watchdog.watch(session);
+        let waiter = spawn_blocking(move || wait(session));
+        let (watchdog, output) = (Arc::clone(watchdog), Some(output));
+        Ok(Self { session, watchdog, released: false, output, report, waiter, exit: None })
+    }
+
+    /// How the shell ended, once [`next`](Self::next) has seen it do so.
+    pub fn exit(&self) -> Option<Exit> {
+        self.exit
+    }
+
+    /// Whether the shell has ended and nothing can write to its output any more.
+    pub fn is_over(&self) -> bool {
+        self.exit.is_some() && self.output.is_none()
+    }
+
+    /// Waits for output, which it returns, or for the shell or its output to end. Cancel-safe.
+    pub async fn next(&mut self) -> Vec<u8> {
+        let mut chunk = Vec::with_capacity(CHUNK_BYTES);
+        let read = async { Some(self.output.as_mut()?.read_buf(&mut chunk).await) };
+        tokio::select! {
+            exit = &mut self.waiter, if self.exit.is_none() => {
+                self.exit = Some(exit.unwrap_or(Exit::Code(-1)));
+            }
+            Some(read) = read => if !matches!(read, Ok(1..)) {
+                self.output = None;
+            },
+            else => {}
+        }
+        chunk
+    }
+
+    /// What is in the pipe right now, whether or not the runtime has noticed it.
+    pub fn buffered(&mut self) -> Vec<u8> {
+        let Some(output) = &self.output else { return Vec::new() };
+        let mut chunk = vec![0; CHUNK_BYTES];
+        let read = rustix::io::read(output, &mut chunk[..]);
+        if read == Ok(0) {
+            self.output = None;
+        }
+        chunk.truncate(read.unwrap_or(0));
+        chunk
+    }
+
+    /// Asks everything that the command started to end, which lets it remove its lock files.
+    pub async fn terminate(&self) {
+        self.signal(Signal::SIGTERM).await;
+    }
+
+    pub async fn kill(&self) {
+        self.signal(Signal::SIGKILL).await;
+    }
+
+    async fn signal(&self, signal: Signal) {
+        let session = self.session;
+        _ = spawn_blocking(move || session::signal(session, signal)).await;
+    }
+
+    pub fn whereabouts(&mut self) -> Whereabouts {
+        let mut report = Vec::new();
+        // The pipe does not block, so this ends in an error if a child still holds it.
+        _ = (&self.report).take(CHUNK_BYTES as u64).read_to_end(&mut report);
+        // A line break in a folder's name cannot be followed by a slash, unless it ends the name.
+        let start = memchr::memmem::rfind(&report, b"\n/").map_or(0, |at| at + 1);
+        match &report[start..] {
+            b"\n" => Whereabouts::NeverEntered,
+            [dir @ .., b'\n'] => Whereabouts::EndedIn(OsStr::from_bytes(dir).into()),
+            _ => Whereabouts::Unknown,
+        }
+    }
+
+    fn left_nothing(&self) -> bool {
+        self.output.is_none() && !session::group_exists(self.session)
+    }
+
+    /// Names what the shell left running, as far as it can be named. `None` if it left nothing.
+    pub async fn survivors(&self) -> Option<Vec<String>> {
+        if self.left_nothing() {
+            return None;
+        }
+        let session = self.session;
+        let members = spawn_blocking(move || session::members(session)).await.unwrap_or_default();
+        let names = members.iter().map(|member| format!("{} (pid {})", member.name, member.pid));
+        (self.output.is_some() || !members.is_empty()).then(|| names.collect())
+    }
+
+    /// Lets what the shell left behind run until wych ends. Its output goes on into `spill`, as a
+    /// full or closed pipe would stop it.
+    pub fn release(mut self, mut spill: Spill) {
+        self.released = true;
+        if self.left_nothing() {
+            return self.watchdog.forget(self.session);
+        }
+        let forget = forget_when_empty(self.session, Arc::clone(&self.watchdog));
+        tokio::spawn(async move {
+            let drain = async {
+                while self.output.is_some() {
+                    let chunk = self.next().await;
+                    if !chunk.is_empty() {
+                        spill.write(&chunk).await;
+                    }
+                    if spill.is_cut() {
+                        sleep(DISCARD_PAUSE).await;
+                    }
+                }
+            };
+            tokio::join!(drain, forget);
+        });
+    }
+}
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        if !self.released {
+            session::signal(self.session, Signal::SIGKILL);
+            self.watchdog.forget(self.session);
+        }
+    }
+}
+
+async fn forget_when_empty(session: Pid, watchdog: Arc<Watchdog>) {
+    let occupied = move || session::group_exists(session) || !session::members(session).is_empty();
+    while spawn_blocking(occupied).await.unwrap_or(true) {
+        sleep(LINGER_CHECK).await;
+    }
+    watchdog.forget(session);
+}
+
+fn wait(shell: Pid) -> Exit {
+    let pid = rustix::process::Pid::from_raw(shell.as_raw());
+    loop {
+        return match waitpid(pid, WaitOptions::empty()) {
+            Err(Errno::INTR) => continue,
+            Ok(Some((_, status))) => match status.terminating_signal() {
+                Some(signal) => Exit::Signal(signal),
+                None => Exit::Code(status.exit_status().unwrap_or(-1)),
+            },
+            _ => Exit::Code(-1),
+        };
+    }
+}

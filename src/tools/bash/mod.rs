@@ -1,0 +1,72 @@
+//! `Bash`: runs a shell command.
+
+mod capture;
+mod run;
+
+use std::time::Duration;
+
+use serde_json::{Value, json};
+
+use super::text::as_note;
+use super::{Args, Place, Plan, Tool};
+use crate::domain::{Effect, Outcome};
+
+pub const TOOL: Tool = Tool {
+    name: "Bash",
+    description: "Run a bash command, for builds, tests, git and other programs; to read, search \
+        or change files, use the tools made for that. You get stdout and stderr together, and the \
+        exit code if it is not 0. The working directory carries over to later calls of every tool; \
+        variables and functions do not. There is no terminal, stdin or editor, so pass the flags \
+        that avoid prompts. Long output keeps its start and end, and is saved to a file that you \
+        can search: no need for head or tail. A job started with `&` keeps running, and its later \
+        output goes to a file.",
+    schema,
+    plan,
+    subject: Some("command"),
+    gist,
+    runner: Some(run::RUNNER),
+};
+
+const DEFAULT_TIMEOUT_MS: usize = 120_000;
+const MAX_TIMEOUT_MS: usize = 3_600_000;
+
+fn schema() -> Value {
+    let timeout = format!("Milliseconds. Default {DEFAULT_TIMEOUT_MS}, at most {MAX_TIMEOUT_MS}");
+    json!({
+        "type": "object",
+        "properties": {
+            "command": {"type": "string"},
+            "timeout": {"type": "integer", "description": timeout},
+        },
+        "required": ["command"],
+    })
+}
+
+struct Request<'a> {
+    command: &'a str,
+    timeout: Duration,
+}
+
+impl<'a> Request<'a> {
+    fn parse(args: Args<'a>) -> Result<Self, String> {
+        // Models send this from habit. Ignoring it would leave them waiting on a server.
+        if args.flag("run_in_background")? {
+            return Err("`run_in_background` is not supported: end the command with `&`.".into());
+        }
+        let timeout = args.positive("timeout")?.unwrap_or(DEFAULT_TIMEOUT_MS).min(MAX_TIMEOUT_MS);
+        Ok(Self {
+            command: args.required("command")?,
+            timeout: Duration::from_millis(timeout as u64),
+        })
+    }
+}
+
+fn plan(args: Args, _: Place) -> Result<Plan, String> {
+    Ok(Plan::Run(vec![Effect::Run(Request::parse(args)?.command.to_owned())]))
+}
+
+/// A failure's last line is its status.
+fn gist(outcome: &Outcome) -> String {
+    let status = outcome.text.lines().next_back().and_then(as_note).filter(|_| outcome.is_error);
+    status.unwrap_or_default().to_lowercase().replace("exit code", "exit")
+}

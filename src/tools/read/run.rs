@@ -1,0 +1,78 @@
+//! Streams a file through a [`Page`] and a hash, or lists a folder.
+#![allow(clippy::disallowed_methods)]
+
+use std::io::Read;
+use std::path::Path;
+
+use encoding_rs::Encoding;
+use tokio_util::sync::CancellationToken;
+
+use super::Window;
+use super::page::{MAX_PAGE_BYTES, Page};
+use crate::domain::{Fact, Outcome, ToolJob};
+use crate::host::files::{self, Hasher};
+use crate::tools::run::{INTERRUPTED, Ran, Runner, shown, target, unreadable};
+use crate::tools::text::{add_note, count};
+use crate::tools::{Args, hidden};
+
+pub const RUNNER: Runner = Runner::Blocking(run);
+
+const CHUNK_BYTES: usize = 64 * 1024;
+const MAX_FILE_BYTES: u64 = 4 << 30;
+
+fn run(job: &ToolJob, cancel: &CancellationToken) -> Ran {
+    let window = Window::parse(Args::of(&job.call))?;
+    let path = &target(job)?.path;
+    if path.is_dir() { list(job, path, window) } else { read(job, path, window, cancel) }
+}
+
+fn read(job: &ToolJob, path: &Path, window: Window, cancel: &CancellationToken) -> Ran {
+    let failed = |error| unreadable(job, path, &error);
+    let file = files::open(path, MAX_FILE_BYTES).map_err(failed)?;
+    let (mut page, mut hasher) = (Page::new(window), Hasher::default());
+    let mut chunk = Vec::with_capacity(CHUNK_BYTES);
+    let mut is_first = true;
+    while (&file).take(CHUNK_BYTES as u64).read_to_end(&mut chunk).map_err(failed)? > 0 {
+        if cancel.is_cancelled() {
+            return Err(format!("{INTERRUPTED}."));
+        }
+        if is_first && Encoding::for_bom(&chunk).is_none() && chunk.contains(&0) {
+            return Err(format!("{} is a binary file, not text.", shown(job, path)));
+        }
+        is_first = false;
+        hasher.push(&chunk);
+        page.push(&chunk);
+        chunk.clear();
+    }
+    let saw = Fact::Saw { path: path.to_owned(), fingerprint: hasher.finish() };
+    Ok(Outcome::ok(page.finish()?).with(saw))
+}
+
+fn list(job: &ToolJob, folder: &Path, window: Window) -> Ran {
+    let hidden = hidden::compile(&job.hidden)?;
+    let entries = folder.read_dir().map_err(|error| unreadable(job, folder, &error))?;
+    let visible = entries.flatten().filter(|entry| !hidden.is_match(entry.path()));
+    let mut names: Vec<String> = visible
+        .map(|entry| {
+            let mark = if entry.path().is_dir() { "/" } else { "" };
+            format!("{}{mark}\n", entry.file_name().display())
+        })
+        .collect();
+    names.sort_unstable();
+
+    let (mut text, mut next) = (String::new(), window.first);
+    for name in names.iter().skip(window.first - 1).take(window.lines) {
+        if text.len() >= MAX_PAGE_BYTES {
+            break;
+        }
+        text.push_str(name);
+        next += 1;
+    }
+    let size = format!("The folder has {}.", count(names.len(), "item"));
+    if text.is_empty() {
+        add_note(&mut text, &size);
+    } else if next <= names.len() {
+        add_note(&mut text, &format!("{size} Continue with offset {next}."));
+    }
+    Ok(Outcome::ok(text))
+}

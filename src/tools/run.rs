@@ -1,0 +1,74 @@
+//! Runs the calls that have passed the policy.
+
+use std::io;
+use std::path::Path;
+use std::sync::Arc;
+
+use futures_util::future::BoxFuture;
+use tokio::sync::mpsc;
+use tokio_util::sync::CancellationToken;
+
+use super::hidden;
+use crate::domain::{Outcome, Target, ToolJob};
+use crate::host::paths;
+use crate::host::shell::Shell;
+
+/// A running call's connection to the rest of wych.
+pub struct Link {
+    pub cancel: CancellationToken,
+    /// New output, for display only. Some is left out when it comes faster than it can be shown.
+    pub progress: mpsc::Sender<String>,
+    pub shell: Arc<Shell>,
+}
+
+/// An `Err` is the text of a failed [`Outcome`].
+pub(super) type Ran = Result<Outcome, String>;
+
+pub(super) enum Runner {
+    /// Runs on a thread where it may block.
+    Blocking(fn(&ToolJob, &CancellationToken) -> Ran),
+    Async(fn(ToolJob, Link) -> BoxFuture<'static, Ran>),
+}
+
+pub(super) const INTERRUPTED: &str = "Interrupted";
+
+/// Runs a job to its end. Once cancelled, it returns soon with what really happened.
+pub async fn run(job: ToolJob, link: Link) -> Outcome {
+    let ran = match super::find(&job.call.name).and_then(|tool| tool.runner.as_ref()) {
+        None => Err(format!("`{}` has nothing to run.", job.call.name)),
+        Some(_) if link.cancel.is_cancelled() => Err(format!("{INTERRUPTED} before it began.")),
+        Some(Runner::Async(runner)) => runner(job, link).await,
+        Some(&Runner::Blocking(runner)) => {
+            let task = tokio::task::spawn_blocking(move || runner(&job, &link.cancel));
+            task.await.unwrap_or_else(|error| Err(format!("The tool crashed: {error}")))
+        }
+    };
+    ran.unwrap_or_else(Outcome::error)
+}
+
+/// The path of a tool that has exactly one.
+pub(super) fn target(job: &ToolJob) -> Result<&Target, String> {
+    job.targets.first().ok_or_else(|| "The call has no path to work on.".to_owned())
+}
+
+/// A path as the model would write it.
+pub(super) fn shown(job: &ToolJob, path: &Path) -> String {
+    let inside = path.strip_prefix(&job.dir).ok().filter(|rest| !rest.as_os_str().is_empty());
+    inside.unwrap_or(path).display().to_string()
+}
+
+/// Says why `path` could not be opened, with a likely spelling if it is not there.
+pub(super) fn unreadable(job: &ToolJob, path: &Path, error: &io::Error) -> String {
+    if error.kind() != io::ErrorKind::NotFound {
+        return format!("Cannot read {}: {error}.", shown(job, path));
+    }
+    let visible = |near: &std::path::PathBuf| {
+        hidden::compile(&job.hidden)
+            .is_ok_and(|hidden| !near.ancestors().any(|part| hidden.is_match(part)))
+    };
+    let hint = match paths::similar(path).filter(visible) {
+        Some(near) => format!("Did you mean {}?", shown(job, &near)),
+        None => format!("The working directory is {}.", job.dir.display()),
+    };
+    format!("{} does not exist. {hint}", shown(job, path))
+}
