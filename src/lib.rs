@@ -12,3 +12,5 @@ pub mod providers;
 pub mod policy;
 
 pub mod tools;
+
+pub mod runtime;

@@ -15,7 +15,10 @@ pub use conversation::{Block, Message, Origin, Role, ToolCall, ToolResult};
 pub use ids::{OpId, OpIds, SessionId};
 pub use journal::{Entry, FORMAT, Meta, Session};
 pub use key::{Code, Key};
-pub use model::{Api, Effort, Endpoint, Model, Price, Usage};
+pub use model::{
+    ANTHROPIC_API_KEY, ANTHROPIC_AUTH_TOKEN, Api, Effort, Endpoint, KEY_NAMES, LongPrice, Model,
+    OPENAI_API_KEY, Price, Thinking, ThinkingOff, Usage,
+};
 pub use request::{Delta, ErrorKind, ModelError, ModelRequest, Reply, Stop};
 pub use time::Stamp;
 pub use tool::{

@@ -3,6 +3,14 @@
 use std::ops::AddAssign;
 
 use serde::{Deserialize, Serialize};
+use url::{Host, Url};
+
+pub const ANTHROPIC_API_KEY: &str = "ANTHROPIC_API_KEY";
+pub const ANTHROPIC_AUTH_TOKEN: &str = "ANTHROPIC_AUTH_TOKEN";
+pub const OPENAI_API_KEY: &str = "OPENAI_API_KEY";
+
+/// Every variable that holds a provider's key.
+pub const KEY_NAMES: [&str; 3] = [ANTHROPIC_API_KEY, ANTHROPIC_AUTH_TOKEN, OPENAI_API_KEY];
 
 /// A wire protocol.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -17,8 +25,28 @@ pub struct Endpoint {
     pub provider: String,
     pub api: Api,
     pub base_url: String,
+    /// The provider's own service, which takes fields that compatible servers may reject.
+    pub first_party: bool,
     /// The name of the credential to send. Its value never leaves `host`.
     pub key_name: Option<String>,
+}
+
+impl Endpoint {
+    /// The host and port, for messages. The rest of an address can hold a secret.
+    pub fn host(&self) -> String {
+        let Ok(url) = Url::parse(&self.base_url) else { return self.provider.clone() };
+        url[url::Position::BeforeHost..url::Position::AfterPort].to_owned()
+    }
+
+    /// Whether the server is on this machine.
+    pub fn is_local(&self) -> bool {
+        Url::parse(&self.base_url).is_ok_and(|url| match url.host() {
+            Some(Host::Domain(name)) => name == "localhost",
+            Some(Host::Ipv4(ip)) => ip.is_loopback() || ip.is_unspecified(),
+            Some(Host::Ipv6(ip)) => ip.is_loopback() || ip.is_unspecified(),
+            None => false,
+        })
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -27,8 +55,15 @@ pub struct Model {
     pub endpoint: Endpoint,
     /// The context window, in tokens.
     pub window: u64,
+    /// The most tokens in one reply, when that is known.
+    pub max_output: Option<u64>,
     /// `None` when it is not known.
     pub price: Option<Price>,
+    /// Replaces `price` for the whole of a request with a long prompt.
+    pub long_price: Option<LongPrice>,
+    pub thinking: Thinking,
+    /// The levels that the model takes, lowest first. Empty when they are not known.
+    pub efforts: Vec<Effort>,
 }
 
 impl Model {
@@ -37,9 +72,20 @@ impl Model {
         format!("{}/{}", self.endpoint.provider, self.id)
     }
 
-    /// In US dollars, if the price is known.
+    /// The level to send for `wanted`: the highest that is not above it, or else the lowest.
+    /// Only [`Effort::None`] turns thinking off.
+    pub fn nearest_effort(&self, wanted: Effort) -> Effort {
+        let levels = self.efforts.iter().copied();
+        let mut usable = levels.filter(|&level| level != Effort::None || wanted == Effort::None);
+        let below = usable.clone().rfind(|&level| level <= wanted);
+        below.or_else(|| usable.next()).unwrap_or(wanted)
+    }
+
+    /// The cost of one request in US dollars, if the price is known.
     pub fn cost(&self, usage: &Usage) -> Option<f64> {
-        let price = self.price.as_ref()?;
+        let prompt = usage.total() - usage.output_tokens;
+        let long = self.long_price.as_ref().filter(|long| prompt > long.above);
+        let price = long.map(|long| &long.price).or(self.price.as_ref())?;
         let per_million = usage.input_tokens as f64 * price.input
             + usage.output_tokens as f64 * price.output
             + usage.cache_read_input_tokens as f64 * price.cache_read
@@ -49,12 +95,46 @@ impl Model {
 }
 
 /// US dollars per million tokens.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Price {
     pub input: f64,
     pub output: f64,
     pub cache_read: f64,
     pub cache_write: f64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct LongPrice {
+    /// In prompt tokens, cached or not.
+    pub above: u64,
+    pub price: Price,
+}
+
+/// How a model is told to think.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Thinking {
+    /// It does not think, and rejects being asked to.
+    Never,
+    /// Only when asked: by a token budget in Messages, by a level in Chat Completions.
+    OnRequest,
+    /// By a level, but Chat Completions takes tools only at [`Effort::None`].
+    WithoutTools,
+    /// It decides for itself, guided by a level.
+    Adaptive {
+        /// Its thinking is hidden unless a summary is asked for.
+        hidden: bool,
+        off: ThinkingOff,
+    },
+}
+
+/// What turns adaptive thinking off, in a model that has [`Effort::None`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ThinkingOff {
+    Omit,
+    Disabled,
+    BetweenTools,
 }
 
 /// How hard a model should think.

@@ -1,0 +1,85 @@
+//! HTTP with connection reuse. A client is built by the first request that needs it, and only one
+//! for `https` reads the system's root certificates.
+
+use std::error::Error;
+use std::sync::Arc;
+
+use reqwest::header::HeaderValue;
+use reqwest::redirect::Policy;
+use reqwest::{Client, RequestBuilder, Url};
+use tokio::sync::OnceCell;
+
+use super::credentials::Credentials;
+
+const MAX_REDIRECTS: usize = 5;
+const USER_AGENT: &str = concat!("wych/", env!("CARGO_PKG_VERSION"));
+
+/// Roots and proxies are fixed when a client is built, so there is a slot for each pair of "uses
+/// TLS" and "is on this machine". A run with one provider fills one.
+#[derive(Clone, Default)]
+pub struct Http(Arc<[[OnceCell<Client>; 2]; 2]>);
+
+impl Http {
+    /// Begins a POST. A `local` server is reached directly, whatever proxy is configured.
+    pub async fn post(&self, url: Url, local: bool) -> Result<RequestBuilder, String> {
+        let tls = url.scheme() == "https";
+        let client = self.0[usize::from(tls)][usize::from(local)].get_or_try_init(|| async {
+            if !tls {
+                return build(tls, local);
+            }
+            // Reading the roots takes long enough to hold up a key press.
+            let built = tokio::task::spawn_blocking(move || build(tls, local)).await;
+            built.map_err(|error| error.to_string())?
+        });
+        Ok(client.await?.post(url))
+    }
+}
+
+fn build(tls: bool, local: bool) -> Result<Client, String> {
+    // This fails only when a provider is installed already.
+    #[allow(
+        deprecated,
+        reason = "ring lacks post-quantum key exchange; it is the small, quick build"
+    )]
+    let _ = rustls::crypto::ring::default_provider().install_default();
+    let mut builder = Client::builder().user_agent(USER_AGENT).redirect(same_origin_redirects());
+    if !tls {
+        builder = builder.tls_certs_only([]);
+    }
+    if local {
+        builder = builder.no_proxy();
+    }
+    builder.build().map_err(|error| format!("Cannot set up HTTP: {}", root_cause(&error)))
+}
+
+/// Following any other redirect would hand the key and the conversation to another server.
+fn same_origin_redirects() -> Policy {
+    Policy::custom(|attempt| match attempt.previous() {
+        hops @ [first, ..]
+            if hops.len() <= MAX_REDIRECTS && first.origin() == attempt.url().origin() =>
+        {
+            attempt.follow()
+        }
+        _ => attempt.stop(),
+    })
+}
+
+/// The header value for the key called `name`, which logs will not show.
+pub fn key_header(
+    credentials: &Credentials,
+    name: &str,
+    prefix: &str,
+) -> Result<HeaderValue, String> {
+    let key = credentials.get(name).ok_or_else(|| format!("{name} is not set."))?;
+    let value = HeaderValue::try_from(format!("{prefix}{key}")).ok().filter(|_| key.is_ascii());
+    let mut value = value.ok_or_else(|| {
+        format!("{name} holds a line break or another character that no key has. Copy it again.")
+    })?;
+    value.set_sensitive(true);
+    Ok(value)
+}
+
+/// The innermost error. The outer ones name the URL, which can hold a secret, and add little.
+pub fn root_cause(error: &(dyn Error + 'static)) -> String {
+    error.source().map_or_else(|| error.to_string(), root_cause)
+}
