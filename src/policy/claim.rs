@@ -12,8 +12,10 @@ pub enum Use {
     /// Only names and sizes are learnt.
     List,
     Read,
-    /// A command reads all below it, leaving out hidden or untracked files.
+    /// A command reads what is below it, hidden files aside.
     Search,
+    /// Git reads tracked files, from anywhere in the repository around it.
+    History,
     /// Written by a tool or a redirection.
     Write,
     /// Changed by a command, such as `rm`, that needs a rule of its own.

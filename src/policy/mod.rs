@@ -7,10 +7,11 @@
 mod claim;
 mod decide;
 mod glob;
+mod judge;
 mod mode;
 mod rule;
 mod sensitive;
-pub mod shell;
+mod shell;
 
 use std::path::PathBuf;
 

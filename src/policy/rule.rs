@@ -113,6 +113,16 @@ impl Rule {
             })
     }
 
+    /// Whether it could, once the command's variables and globs have their values.
+    pub(super) fn may_catch(&self, command: &Command) -> bool {
+        let Some((outline, (_, pattern))) = command.outline.as_ref().zip(self.command_pattern())
+        else {
+            return false;
+        };
+        self.tool == BASH
+            && Glob::stars(&pattern.replace(":*", " *")).overlaps(&Glob::stars(outline))
+    }
+
     /// Splits off leading `NAME=value` words, so that a `*` in one cannot swallow a command.
     fn command_pattern(&self) -> Option<(Vec<Glob>, &str)> {
         let (mut variables, mut rest) = (Vec::new(), self.pattern()?);

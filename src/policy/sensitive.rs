@@ -44,13 +44,20 @@ pub fn is_secret(path: &Path, wych_home: &Path) -> bool {
         || (path.starts_with("/proc") && path.ends_with("environ"))
 }
 
-/// Whether a glob for file names could pick a secret under one of its usual names.
+/// Whether a glob for file names matches a secret under one of its usual names.
+pub fn aims_at_secret(glob: &str) -> bool {
+    let parsed = Glob::parse(&glob.to_lowercase());
+    let mut stages = "local development dev production prod staging test".split(' ');
+    is_secret_name(glob)
+        || SECRET_ENDINGS.split(' ').chain(SECRET_NAMES.split(' ')).any(|name| parsed.matches(name))
+        || stages.any(|stage| parsed.matches(&format!("{ENV_PREFIX}{stage}")))
+}
+
+/// The same, or else it leaves the ending open, as `server*` does for `server.key`.
 pub fn may_pick_secret(glob: &str) -> bool {
-    let glob = Glob::parse(&glob.to_lowercase());
-    let stages = "local development dev production prod staging test".split(' ');
-    SECRET_ENDINGS.split(' ').any(|ending| glob.overlaps(&Glob::stars(&format!("*{ending}"))))
-        || SECRET_NAMES.split(' ').any(|name| glob.matches(name))
-        || stages.into_iter().any(|stage| glob.matches(&format!("{ENV_PREFIX}{stage}")))
+    let parsed = Glob::parse(&glob.to_lowercase());
+    let mut endings = SECRET_ENDINGS.split(' ');
+    aims_at_secret(glob) || endings.any(|end| parsed.overlaps(&Glob::stars(&format!("*{end}"))))
 }
 
 /// [`is_secret`] as `globset` patterns.

@@ -1,8 +1,25 @@
 //! Takes a shell command apart into all that it would run and touch.
+//!
+//! Every branch counts as taken, and whatever cannot be told from the text becomes a [`Doubt`].
 
-use std::path::Path;
+mod danger;
+mod dirs;
+mod git;
+mod invoke;
+mod options;
+mod parse;
+mod propose;
+mod readers;
+mod simple;
+mod variables;
+mod walk;
+mod word;
+mod wrappers;
 
-pub use super::claim::{Access, Use};
+pub use variables::is_name;
+pub use walk::analyse;
+
+use super::claim::Access;
 
 /// All that a call would run and touch.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -19,16 +36,20 @@ pub struct Command {
     pub text: String,
     /// Other spellings that deny and ask rules must catch, such as `rm x` for `/bin/rm x`.
     pub aliases: Vec<String>,
+    /// The text with `*` for each word that is only known when it runs, if it has any.
+    pub outline: Option<String>,
     /// `NAME=value` for each variable that may change what it does.
     pub env: Vec<String>,
     pub risk: Risk,
+    /// It does nothing but run another command, or steer the shell.
+    pub is_wrapper: bool,
     /// The pattern of a `Bash` rule that is fit to offer for it.
     pub proposal: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Risk {
-    /// Provably read-only, or a wrapper whose inner command is judged in its place.
+    /// Provably read-only.
     Safe,
     /// Normally only reads, but what it reads cannot be told.
     Low,
@@ -42,10 +63,10 @@ pub enum Risk {
 
 impl Risk {
     /// Completes a sentence that starts with the command.
-    pub(super) fn note(self) -> &'static str {
+    pub fn note(self) -> &'static str {
         match self {
             Self::Safe => "only reads",
-            Self::Low => "may read more than the files it names",
+            Self::Low => "may reach more than the files it names",
             Self::Medium => "is not known to be read-only, and no rule allows it",
             Self::High => "is high-risk, and no rule allows it",
             Self::Critical(harm) => harm,
@@ -67,19 +88,10 @@ pub enum Unknown {
     Syntax,
     /// Which program runs.
     Command,
-    /// Which file is used.
+    /// Which file a redirection or `cd` uses.
     Path,
+    /// Which file a command uses. That command needs a rule anyway.
+    Operand,
     /// What a construct does to the commands around it.
     Effect,
-}
-
-/// Whether this can name a shell variable.
-pub(super) fn is_name(text: &str) -> bool {
-    text.starts_with(|c: char| !c.is_ascii_digit())
-        && text.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
-}
-
-/// Adds to `script` all that `text` would run and touch, if bash ran it in `dir`.
-pub(super) fn analyse(_text: &str, _dir: &Path, _home: &Path, script: &mut Script) {
-    script.doubts.push(Doubt { unknown: Unknown::Command, what: "was not analysed".into() });
 }

@@ -1,0 +1,283 @@
+//! The answer for one part of a claim: its tool, a command, a file or a doubt.
+
+use std::path::{Path, PathBuf};
+
+use super::claim::{Access, Use};
+use super::decide::strictest;
+use super::glob::{PathGlob, normalize};
+use super::rule::{BASH, EDIT, READ};
+use super::sensitive::{aims_at_secret, is_protected, is_secret, is_secret_name, may_pick_secret};
+use super::shell::{Command, Doubt, Risk, Unknown};
+use super::{Claim, Mode, Policy, Rule, Verdict};
+
+/// The most characters of a command or path that a reason quotes.
+const MAX_QUOTE: usize = 80;
+/// Where long command output is saved, in wych's home.
+const OUTPUT: &str = "output";
+
+struct File<'a> {
+    access: &'a Access,
+    written: PathBuf,
+    real: PathBuf,
+}
+
+impl File<'_> {
+    fn changes(&self) -> bool {
+        matches!(self.access.usage, Use::Write | Use::Alter)
+    }
+
+    fn either(&self, test: impl Fn(&Path) -> bool) -> bool {
+        test(&self.real) || (self.written != self.real && test(&self.written))
+    }
+}
+
+pub struct Judge<'a> {
+    pub policy: &'a Policy,
+    pub claim: &'a Claim,
+}
+
+impl Judge<'_> {
+    pub fn tool(&self) -> Verdict {
+        let tool = &self.claim.tool;
+        self.restricted(|| quote(tool), |rule| rule.covers_tool(tool)).unwrap_or(Verdict::Allow)
+    }
+
+    pub fn command(&self, command: &Command) -> Verdict {
+        let shown = || quote(&command.text);
+        if let Risk::Critical(harm) = command.risk {
+            return deny(format!("{} {harm}, which is refused in every mode.", shown()));
+        }
+        let restricted = self.restricted(shown, |rule| rule.catches(command)).or_else(|| {
+            let rule = self.restrictions().find(|rule| rule.may_catch(command))?;
+            Some(ask(format!("{} may expand to match the rule {rule}.", shown()), None))
+        });
+        let usual = match self.policy.mode {
+            _ if command.risk == Risk::Safe => Verdict::Allow,
+            Mode::Plan => deny(format!("Plan mode is read-only, and {} may not be.", shown())),
+            _ if self.is_allowed(command) => Verdict::Allow,
+            _ => {
+                let note = command.risk.note();
+                ask(format!("{} {note}.", shown()), proposal(command))
+            }
+        };
+        strictest(restricted.into_iter().chain([usual]))
+    }
+
+    fn is_allowed(&self, command: &Command) -> bool {
+        self.bypasses() || self.policy.allow.iter().any(|rule| rule.allows(command))
+    }
+
+    pub fn doubt(&self, doubt: &Doubt) -> Verdict {
+        let Policy { allow, mode, .. } = self.policy;
+        let guarded = |tools: &[&str]| self.restrictions().any(|rule| tools.contains(&rule.tool()));
+        let may_hide_a_refusal = match doubt.unknown {
+            Unknown::Syntax => true,
+            Unknown::Command => guarded(&[BASH]),
+            Unknown::Path | Unknown::Operand => guarded(&[READ, EDIT]),
+            Unknown::Effect => false,
+        };
+        let trusted = self.bypasses()
+            || doubt.unknown == Unknown::Operand
+            || allow.iter().any(|rule| rule.covers_tool(BASH));
+        if *mode == Mode::Plan {
+            deny(format!("Plan mode is read-only, and the command {}.", doubt.what))
+        } else if trusted && !may_hide_a_refusal {
+            Verdict::Allow
+        } else {
+            ask(format!("The command {}.", doubt.what), None)
+        }
+    }
+
+    pub fn file(&self, access: &Access, resolved: Option<&PathBuf>) -> Verdict {
+        let Some(real) = resolved else {
+            return deny(format!("{} could not be resolved.", self.show(&access.path)));
+        };
+        let file = &File { access, written: normalize(&access.path), real: normalize(real) };
+        let subject = || {
+            let verb = if file.changes() { "Changing" } else { "Reading" };
+            format!("{verb} {}", self.show(&file.real))
+        };
+        let restricted = self.restricted(subject, |rule| self.reaches(rule, file, ""));
+        let usual = if file.changes() { self.change(file) } else { self.read(file) };
+        strictest(restricted.into_iter().chain([self.secret(file), usual, self.below(file)]))
+    }
+
+    fn secret(&self, file: &File) -> Verdict {
+        let policy = self.policy;
+        // `Read` or `Read(src/**)` was not written with secrets in mind.
+        let named = |rule: &Rule| names_secret(rule) && self.grants(rule, READ, &file.real);
+        if self.bypasses()
+            || file.access.usage == Use::List
+            || !file.either(|path| is_secret(path, &policy.wych_home))
+            || policy.allow.iter().any(named)
+        {
+            return Verdict::Allow;
+        }
+        let rule = Some(Rule::for_path(READ, &file.real, "")).filter(named);
+        ask(format!("{} may hold secrets.", self.show(&file.real)), rule)
+    }
+
+    fn read(&self, file: &File) -> Verdict {
+        let (policy, path) = (self.policy, &file.real);
+        // A command that is not read-only is approved as a whole, with its arguments.
+        let covered = |command: &Command| command.risk != Risk::Safe || self.is_allowed(command);
+        if self.bypasses()
+            || self.root_of(path).is_some()
+            || path.starts_with(policy.wych_home.join(OUTPUT))
+            || self.command_of(file).is_some_and(covered)
+            || policy.allow.iter().any(|rule| self.grants(rule, READ, path))
+        {
+            return Verdict::Allow;
+        }
+        // The policy cannot see whether this is a folder; an extension suggests that it is not.
+        let folder = path.parent().filter(|_| path.extension().is_some()).unwrap_or(path);
+        let rule = [(folder, "/**"), (path, "")]
+            .into_iter()
+            .find(|(scope, _)| !policy.home.starts_with(scope))
+            .map(|(scope, below)| Rule::for_path(READ, scope, below));
+        ask(format!("{} is outside the workspace.", self.show(path)), rule)
+    }
+
+    fn change(&self, file: &File) -> Verdict {
+        let (policy, path) = (self.policy, &file.real);
+        let (shown, root) = (self.show(path), self.root_of(path));
+        match policy.mode {
+            Mode::BypassPermissions => Verdict::Allow,
+            Mode::Plan => deny(format!("Plan mode is read-only, so {shown} cannot be changed.")),
+            _ if file.either(|path| is_protected(path, &policy.home, &policy.wych_home)) => {
+                ask(format!("{shown} is protected: it can grant access or run code later."), None)
+            }
+            _ if file.access.usage == Use::Alter => Verdict::Allow,
+            Mode::AcceptEdits if root.is_some() => Verdict::Allow,
+            _ if policy.allow.iter().any(|rule| self.grants(rule, EDIT, path)) => Verdict::Allow,
+            _ => match root {
+                Some(root) => {
+                    let rule = if policy.workspace.first() == Some(root) {
+                        Rule::new(EDIT, "/**".into())
+                    } else {
+                        Rule::for_path(EDIT, root, "/**")
+                    };
+                    ask(format!("Changing {shown} needs approval."), Some(rule))
+                }
+                None => {
+                    let rule = Rule::for_path(EDIT, path, "");
+                    ask(format!("{shown} is outside the workspace."), Some(rule))
+                }
+            },
+        }
+    }
+
+    /// What a glob or a search may come upon, beyond the path that it names.
+    fn below(&self, file: &File) -> Verdict {
+        let Some(command) = self.command_of(file) else { return Verdict::Allow };
+        let may_reach = |what: &str, always| {
+            ask(format!("{} may reach files {what}.", quote(&command.text)), always)
+        };
+        let under_rule = |file: &File, below: &str, secrets: bool, always| {
+            let applies = |rule: &&Rule| secrets || !names_secret(rule);
+            let rule = self.restrictions().filter(applies).find(|r| self.reaches(r, file, below));
+            rule.map_or(Verdict::Allow, |rule| may_reach(&format!("under the rule {rule}"), always))
+        };
+        match (&file.access.glob, file.access.usage) {
+            (_, Use::List | Use::Mention) => Verdict::Allow,
+            (Some(glob), _) => {
+                let name = glob.rsplit('/').next().unwrap_or(glob);
+                // A lone `*` is a sweep like `grep -r`, and the command's rule answers for it.
+                if !self.bypasses() && !name.trim_matches('*').is_empty() && aims_at_secret(name) {
+                    return may_reach("that hold secrets", None);
+                }
+                under_rule(file, glob, may_pick_secret(name), None)
+            }
+            (None, _) if self.is_allowed(command) => Verdict::Allow,
+            (None, Use::Search) => under_rule(file, "**", false, proposal(command)),
+            (None, Use::History) => {
+                let root = self.root_of(&file.real).unwrap_or(&file.real);
+                let whole = File { access: file.access, written: root.clone(), real: root.clone() };
+                under_rule(&whole, "**", false, proposal(command))
+            }
+            (None, _) => Verdict::Allow,
+        }
+    }
+
+    fn restrictions(&self) -> impl Iterator<Item = &Rule> {
+        self.policy.deny.iter().chain(&self.policy.ask)
+    }
+
+    /// The answer of the first deny rule, or else ask rule, that applies.
+    fn restricted(
+        &self,
+        subject: impl Fn() -> String,
+        applies: impl Fn(&&Rule) -> bool,
+    ) -> Option<Verdict> {
+        if let Some(rule) = self.policy.deny.iter().find(&applies) {
+            return Some(deny(format!("{} is denied by the rule {rule}.", subject())));
+        }
+        let rule = self.policy.ask.iter().find(&applies)?;
+        Some(ask(format!("{} needs approval under the rule {rule}.", subject()), None))
+    }
+
+    /// Whether a deny or ask rule applies to the file, or to what `below` picks under it.
+    fn reaches(&self, rule: &Rule, file: &File, below: &str) -> bool {
+        let applies = match rule.tool() {
+            READ => !file.changes() || rule.pattern().is_some(),
+            EDIT => file.changes(),
+            tool => tool != BASH && tool == self.claim.tool,
+        };
+        applies
+            && rule.paths(&self.policy.workspace, &self.policy.home).iter().any(|pattern| {
+                file.either(|path| pattern.overlaps(&PathGlob::literal(path).join(below)))
+            })
+    }
+
+    /// Whether an allow rule for `family`, or for the calling tool, covers the path.
+    fn grants(&self, rule: &Rule, family: &str, path: &Path) -> bool {
+        let Policy { workspace, home, .. } = self.policy;
+        let project = workspace.get(..1).unwrap_or_default();
+        let own = rule.tool() == self.claim.tool && (rule.tool() != BASH || rule.covers_tool(BASH));
+        (own || rule.tool() == family)
+            && rule.paths(project, home).iter().any(|glob| glob.overlaps(&PathGlob::literal(path)))
+    }
+
+    fn command_of(&self, file: &File) -> Option<&Command> {
+        self.claim.script.commands.get(file.access.command?)
+    }
+
+    fn root_of(&self, path: &Path) -> Option<&PathBuf> {
+        self.policy.workspace.iter().find(|root| path.starts_with(root))
+    }
+
+    fn show(&self, path: &Path) -> String {
+        let short =
+            self.policy.workspace.first().and_then(|project| path.strip_prefix(project).ok());
+        quote(&short.filter(|short| *short != Path::new("")).unwrap_or(path).to_string_lossy())
+    }
+
+    fn bypasses(&self) -> bool {
+        self.policy.mode == Mode::BypassPermissions
+    }
+}
+
+fn names_secret(rule: &Rule) -> bool {
+    let mut names = rule.pattern().into_iter().flat_map(|pattern| pattern.split('/'));
+    names.any(|name| is_secret_name(name.trim_end_matches('*')))
+}
+
+fn proposal(command: &Command) -> Option<Rule> {
+    let rule = Rule::new(BASH, command.proposal.clone()?);
+    rule.allows(command).then_some(rule)
+}
+
+fn ask(reason: String, always: Option<Rule>) -> Verdict {
+    Verdict::Ask { reason, always: always.into_iter().collect() }
+}
+
+fn deny(reason: String) -> Verdict {
+    Verdict::Deny { reason }
+}
+
+/// Text from a model, as one short line that is safe to print.
+fn quote(text: &str) -> String {
+    let mut chars = text.chars().map(|c| if c.is_control() { ' ' } else { c });
+    let head: String = chars.by_ref().take(MAX_QUOTE).collect();
+    format!("`{head}{}`", if chars.next().is_some() { "…" } else { "" })
+}

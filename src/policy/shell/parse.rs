@@ -1,0 +1,158 @@
+//! `brush-parser`, kept within limits and away from text that it reads differently from bash.
+//!
+//! An error completes the sentence "The command ...".
+
+use brush_parser::ast::{IoHereDocument, Program};
+use brush_parser::{ParserOptions, Token, parse_tokens, uncached_tokenize_str};
+
+use super::variables::is_name;
+use crate::policy::sensitive::listed;
+
+pub const MAX_COMMAND_BYTES: usize = 256 * 1024;
+/// Substitutions are parsed again, once for each `)` that might close them.
+const MAX_PARSED_BYTES: usize = 16 * MAX_COMMAND_BYTES;
+/// How deep blocks, substitutions and wrappers may nest.
+pub const MAX_DEPTH: usize = 32;
+/// The tokenizer recurses on `$(`, `${` and `$[`. Their nesting is not known before it has run,
+/// so their number is limited.
+const MAX_EXPANSIONS: usize = 256;
+/// The grammar backtracks over each nested `case` and array subscript, doubling its time.
+const MAX_BACKTRACKING: usize = 6;
+const MAX_TEST_TOKENS: usize = 128;
+/// The parser panics on a file descriptor that does not fit an `i32`.
+const MAX_DESCRIPTOR_DIGITS: usize = 9;
+
+pub const UNPARSED: &str = "could not be parsed";
+pub const TOO_DEEP: &str = "is nested too deeply to check";
+pub const TOO_LARGE: &str = "is too large to check";
+
+pub type Parsed<T> = Result<T, &'static str>;
+
+#[derive(Default)]
+pub struct Parser {
+    bytes: usize,
+}
+
+impl Parser {
+    pub fn program(&mut self, text: &str) -> Parsed<Program> {
+        self.bytes += text.len();
+        let expansions = |text: &str| {
+            text.split('$').skip(1).filter(|rest| rest.starts_with(['(', '{', '[', '\\'])).count()
+        };
+        if text.len() > MAX_COMMAND_BYTES
+            || self.bytes > MAX_PARSED_BYTES
+            || expansions(text) > MAX_EXPANSIONS
+        {
+            return Err(TOO_LARGE);
+        }
+        if text.contains('\0') || has_empty_heredoc_tag(text) {
+            return Err(UNPARSED);
+        }
+        let options = ParserOptions { enable_extended_globbing: false, ..ParserOptions::default() };
+        let tokens =
+            uncached_tokenize_str(text, &options.tokenizer_options()).map_err(|_| UNPARSED)?;
+        check_words(text, &tokens)?;
+        parse_tokens(&check_nesting(tokens)?, &options).map_err(|_| UNPARSED)
+    }
+}
+
+/// At the end of its input the tokenizer finds such a tag over and over, and never returns.
+fn has_empty_heredoc_tag(text: &str) -> bool {
+    text.split("<<").skip(1).any(|rest| {
+        let tag = rest.trim_start_matches(['-', ' ', '\t', '\\', '\n']);
+        let unquoted = tag.trim_start_matches(['\'', '"']);
+        tag.len() - unquoted.len() > 1 && !rest.starts_with('<')
+    })
+}
+
+fn check_words(text: &str, tokens: &[Token]) -> Parsed<()> {
+    let chars: Vec<char> = if text.contains(')') { text.chars().collect() } else { Vec::new() };
+    for (at, token) in tokens.iter().enumerate() {
+        let word = token.to_str();
+        let redirects = tokens
+            .get(at + 1)
+            .is_some_and(|next| touches(token, next) && next.to_str().starts_with(['<', '>']));
+        // `{name}>file` assigns to a variable.
+        let odd_descriptor = word.strip_prefix('{').is_some_and(|name| name.len() > 1)
+            || (word.len() > MAX_DESCRIPTOR_DIGITS && word.bytes().all(|b| b.is_ascii_digit()));
+        // In `<(a)#b; c` bash sees no comment, and runs `c`.
+        let false_comment =
+            word == ")" && matches!(chars.get(token.location().end.index), Some('#' | '\\'));
+        if (redirects && odd_descriptor) || false_comment {
+            return Err(UNPARSED);
+        }
+        let is_heredoc = at >= 2 && listed("<< <<-", tokens[at - 2].to_str());
+        let subscripted =
+            !is_heredoc && word.split_once('[').is_some_and(|(name, _)| is_name(name));
+        let endless_test = word == "[["
+            && !tokens[at..].iter().take(MAX_TEST_TOKENS).any(|token| token.to_str() == "]]");
+        if endless_test || (subscripted && word.matches(['[', '(', '{']).count() > MAX_BACKTRACKING)
+        {
+            return Err(TOO_DEEP);
+        }
+    }
+    Ok(())
+}
+
+/// Limits nesting, and parts the brackets of `( (a) )`, which the parser takes for arithmetic.
+fn check_nesting(tokens: Vec<Token>) -> Parsed<Vec<Token>> {
+    let mut open: Vec<(usize, &str)> = Vec::new();
+    let mut subshells = vec![false; tokens.len()];
+    for (at, token) in tokens.iter().enumerate() {
+        let word = token.to_str();
+        let before = at.checked_sub(1).map_or("", |before| tokens[before].to_str());
+        let ends_block = word == ")" || listed("; ;; & \n ) } fi done esac", before);
+        if let Some((start, _)) = open.pop_if(|(_, closer)| ends_block && *closer == word) {
+            if word == ")" && start > 0 && tokens[start - 1].to_str() == "(" {
+                let doubled = |next: &Token| next.to_str() == ")" && touches(token, next);
+                subshells[start] = !touches(&tokens[start - 1], &tokens[start])
+                    || !tokens.get(at + 1).is_some_and(doubled);
+            }
+            continue;
+        }
+        let closer = match word {
+            "(" => ")",
+            "{" => "}",
+            "if" => "fi",
+            "case" => "esac",
+            "for" | "while" | "until" => "done",
+            "coproc" => "",
+            _ => continue,
+        };
+        open.push((at, closer));
+        let cases = open.iter().filter(|(_, closer)| *closer == "esac").count();
+        if open.len() > MAX_DEPTH || cases > MAX_BACKTRACKING {
+            return Err(TOO_DEEP);
+        }
+    }
+    let parted = tokens.into_iter().zip(subshells).flat_map(|(token, subshell)| {
+        let newline = subshell.then(|| Token::Operator("\n".into(), token.location().clone()));
+        newline.into_iter().chain([token])
+    });
+    Ok(parted.collect())
+}
+
+fn touches(left: &Token, right: &Token) -> bool {
+    left.location().end.index == right.location().start.index
+}
+
+/// The text that bash expands in a here-document, which is none if its tag is quoted. Fails if
+/// bash might end the document on another line than the parser did.
+pub fn heredoc_text(heredoc: &IoHereDocument) -> Parsed<String> {
+    let written = heredoc.here_end.value.as_str();
+    let tag = written.strip_prefix('\\').unwrap_or(written.trim_matches(['\'', '"']));
+    let expands = heredoc.requires_expansion;
+    let body = &heredoc.doc.value;
+    let text = if expands { body.replace("\\\n", "") } else { String::new() };
+    // Inside `$(...)`, bash also accepts a line such as `EOF)`.
+    let ends = |line: &str| line.strip_prefix(tag).is_some_and(|rest| rest.contains(')'));
+    if !tag.chars().all(|c| c.is_alphanumeric() || "_-.".contains(c))
+        || body.lines().chain(text.lines()).any(ends)
+        || text.lines().any(|line| line.trim_start_matches('\t') == tag)
+        || (expands
+            && (body.ends_with("\\\n") || body.contains("\\\\\n") && text.contains(['$', '`'])))
+    {
+        return Err(UNPARSED);
+    }
+    Ok(text)
+}
