@@ -14,8 +14,8 @@ const MAX_PARSED_BYTES: usize = 16 * MAX_COMMAND_BYTES;
 /// How deep blocks, substitutions and wrappers may nest.
 pub const MAX_DEPTH: usize = 32;
 /// The tokenizer recurses on `$(`, `${` and `$[`. Their nesting is not known before it has run,
-/// so their number is limited.
-const MAX_EXPANSIONS: usize = 256;
+/// so the number of those that could hold another is limited.
+const MAX_EXPANSIONS: usize = 96;
 /// The grammar backtracks over each nested `case` and array subscript, doubling its time.
 const MAX_BACKTRACKING: usize = 6;
 const MAX_TEST_TOKENS: usize = 128;
@@ -36,18 +36,17 @@ pub struct Parser {
 impl Parser {
     pub fn program(&mut self, text: &str) -> Parsed<Program> {
         self.bytes += text.len();
-        let expansions = |text: &str| {
-            text.split('$').skip(1).filter(|rest| rest.starts_with(['(', '{', '[', '\\'])).count()
-        };
         if text.len() > MAX_COMMAND_BYTES
             || self.bytes > MAX_PARSED_BYTES
-            || expansions(text) > MAX_EXPANSIONS
+            || text.split('$').skip(1).filter(|rest| may_nest(rest)).count() > MAX_EXPANSIONS
         {
             return Err(TOO_LARGE);
         }
-        if text.contains('\0') || has_empty_heredoc_tag(text) {
+        if text.contains('\0') || text.ends_with('\\') {
             return Err(UNPARSED);
         }
+        // The tokenizer never returns if its input ends on the line of an empty here-document tag.
+        let text = &format!("{text}\n\n\n");
         let options = ParserOptions { enable_extended_globbing: false, ..ParserOptions::default() };
         let tokens =
             uncached_tokenize_str(text, &options.tokenizer_options()).map_err(|_| UNPARSED)?;
@@ -56,17 +55,19 @@ impl Parser {
     }
 }
 
-/// At the end of its input the tokenizer finds such a tag over and over, and never returns.
-fn has_empty_heredoc_tag(text: &str) -> bool {
-    text.split("<<").skip(1).any(|rest| {
-        let tag = rest.trim_start_matches(['-', ' ', '\t', '\\', '\n']);
-        let unquoted = tag.trim_start_matches(['\'', '"']);
-        tag.len() - unquoted.len() > 1 && !rest.starts_with('<')
-    })
+/// Whether the text after a `$` opens an expansion that is not plainly closed, as `${a.b}` is.
+fn may_nest(rest: &str) -> bool {
+    let after = rest.get(1..).unwrap_or_default();
+    let end = after.chars().find(|&c| !c.is_alphanumeric() && !" _-+.,:/%=@*".contains(c));
+    match rest.chars().next() {
+        Some('(') => end != Some(')'),
+        Some('{') => end != Some('}'),
+        first => matches!(first, Some('[' | '\\')),
+    }
 }
 
 fn check_words(text: &str, tokens: &[Token]) -> Parsed<()> {
-    let chars: Vec<char> = if text.contains(')') { text.chars().collect() } else { Vec::new() };
+    let chars: Vec<char> = text.chars().collect();
     for (at, token) in tokens.iter().enumerate() {
         let word = token.to_str();
         let redirects = tokens
@@ -78,10 +79,19 @@ fn check_words(text: &str, tokens: &[Token]) -> Parsed<()> {
         // In `<(a)#b; c` bash sees no comment, and runs `c`.
         let false_comment =
             word == ")" && matches!(chars.get(token.location().end.index), Some('#' | '\\'));
-        if (redirects && odd_descriptor) || false_comment {
+        let is_heredoc = at >= 2 && listed("<< <<-", tokens[at - 2].to_str());
+        // The tokenizer drops the blank from `${ a; }`, which runs `a` from bash 5.3 on.
+        let span = token.location().start.index..token.location().end.index;
+        let runs_braces = !is_heredoc
+            && word.contains("${")
+            && chars.get(span).is_none_or(|source| {
+                source
+                    .windows(3)
+                    .any(|w| matches!(w, ['$', '{', ' ' | '\t' | '\\'] | ['$', '\\', '\n']))
+            });
+        if (redirects && odd_descriptor) || false_comment || runs_braces {
             return Err(UNPARSED);
         }
-        let is_heredoc = at >= 2 && listed("<< <<-", tokens[at - 2].to_str());
         let subscripted =
             !is_heredoc && word.split_once('[').is_some_and(|(name, _)| is_name(name));
         let endless_test = word == "[["

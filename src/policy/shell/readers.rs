@@ -157,7 +157,8 @@ pub fn read(name: &str, args: &[Word]) -> Option<Reading> {
         usage => usage,
     };
     // Even `echo` lists the names that a glob matches.
-    let file = |&word: &&Word| Some((word.clone(), usage.or(word.glob.as_ref().and(Some(Use::List)))?));
+    let file =
+        |&word: &&Word| Some((word.clone(), usage.or(word.glob.as_ref().and(Some(Use::List)))?));
     let mut files: Vec<_> = operands.iter().filter_map(file).collect();
     if files.is_empty() && (usage == Some(Use::Search) || listed("ls du tree rg", name)) {
         files.extend(usage.map(|usage| (Word::plain(""), usage)));
