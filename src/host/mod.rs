@@ -5,4 +5,5 @@ pub mod credentials;
 pub mod files;
 pub mod http;
 pub mod paths;
+pub mod search;
 pub mod shell;

@@ -5,12 +5,18 @@
 
 mod args;
 mod bash;
+mod change;
+mod edit;
+mod glob;
+mod grep;
 mod hidden;
 mod read;
 pub mod run;
+mod search;
 mod structured_output;
 mod text;
 mod todo_write;
+mod write;
 
 use std::path::Path;
 use std::sync::Arc;
@@ -21,7 +27,8 @@ use self::args::{Args, Place};
 use self::structured_output::OutputSchema;
 use crate::domain::{Effect, Outcome, ToolCall, ToolSpec};
 
-const BUILT_IN: &[Tool] = &[read::TOOL, bash::TOOL, todo_write::TOOL];
+const BUILT_IN: &[Tool] =
+    &[read::TOOL, write::TOOL, edit::TOOL, glob::TOOL, grep::TOOL, bash::TOOL, todo_write::TOOL];
 
 struct Tool {
     name: &'static str,
@@ -111,4 +118,16 @@ pub fn gist(call: &ToolCall, outcome: &Outcome) -> String {
 
 fn find(name: &str) -> Option<&'static Tool> {
     BUILT_IN.iter().find(|tool| tool.name == name)
+}
+
+/// Makes a property test try the same cases on every run.
+#[cfg(test)]
+fn seeded() -> proptest::test_runner::Config {
+    use proptest::test_runner::{Config, RngSeed};
+    Config {
+        cases: 2000,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..Config::default()
+    }
 }

@@ -1,0 +1,81 @@
+//! Walks a tree in parallel as git would see it, and searches files. Everything here blocks.
+//!
+//! Symlinks are never followed, so a walk stays inside the folder that was allowed.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::Path;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use globset::GlobSet;
+use ignore::types::Types;
+use ignore::{DirEntry, WalkBuilder, WalkState};
+use tokio_util::sync::CancellationToken;
+
+pub struct Walk<'a> {
+    pub root: &'a Path,
+    pub hidden: GlobSet,
+    pub types: Types,
+    pub max_depth: Option<usize>,
+    pub cancel: &'a CancellationToken,
+}
+
+impl Walk<'_> {
+    /// Gives everything but folders to a visitor, of which each thread makes its own. Returns how
+    /// many paths could not be read.
+    pub fn run<V>(self, visitor: impl Fn() -> V) -> usize
+    where
+        V: FnMut(&DirEntry) -> io::Result<()> + Send,
+    {
+        let Self { root, hidden, types, max_depth, cancel } = self;
+        if root.ancestors().any(|folder| hidden.is_match(folder)) {
+            return 0;
+        }
+        let mut builder = WalkBuilder::new(root);
+        builder.hidden(false).types(types).max_depth(max_depth).current_dir(root);
+        // A `.gitignore` counts without a repository too, but not from above the root of one.
+        builder.require_git(root.ancestors().any(|folder| folder.join(".git").exists()));
+        builder.filter_entry(move |entry| {
+            entry.file_name() != ".git" && (hidden.is_empty() || !hidden.is_match(entry.path()))
+        });
+
+        let unreadable = AtomicUsize::new(0);
+        builder.build_parallel().run(|| {
+            let (mut visit, unreadable, cancel) = (visitor(), &unreadable, cancel.child_token());
+            Box::new(move |entry| {
+                let failed = match entry {
+                    Ok(entry) if entry.file_type().is_some_and(|kind| kind.is_dir()) => false,
+                    Ok(entry) => visit(&entry).is_err(),
+                    Err(error) => error.is_io(),
+                };
+                if failed {
+                    unreadable.fetch_add(1, Ordering::Relaxed);
+                }
+                if cancel.is_cancelled() { WalkState::Quit } else { WalkState::Continue }
+            })
+        });
+        unreadable.into_inner()
+    }
+}
+
+/// A file that stops yielding once its search is cancelled, however large it is.
+pub struct Cancellable<'a> {
+    file: File,
+    cancel: &'a CancellationToken,
+}
+
+impl<'a> Cancellable<'a> {
+    /// `None` for a link, a pipe or a device.
+    pub fn open(entry: &DirEntry, cancel: &'a CancellationToken) -> io::Result<Option<Self>> {
+        if !entry.file_type().is_some_and(|kind| kind.is_file()) {
+            return Ok(None);
+        }
+        Ok(Some(Self { file: File::open(entry.path())?, cancel }))
+    }
+}
+
+impl Read for Cancellable<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        if self.cancel.is_cancelled() { Ok(0) } else { self.file.read(buffer) }
+    }
+}
