@@ -1,4 +1,6 @@
 //! Every integration test, in one binary so that it is linked once.
 #![allow(clippy::disallowed_methods, clippy::disallowed_types, clippy::disallowed_macros)]
 
+mod mock;
 mod policy;
+mod providers;

@@ -1,0 +1,92 @@
+//! Requests, streams and errors, through `Models` and the scripted provider where they can be.
+
+mod transport;
+
+use std::sync::Arc;
+
+use serde_json::json;
+use tokio::sync::mpsc;
+use wych::domain::{
+    Api, Block, Delta, Message, Model, ModelError, ModelRequest, Origin, Outcome, Reply,
+    ToolResult, ToolSpec,
+};
+use wych::host::credentials::Credentials;
+use wych::providers::select;
+use wych::runtime::model::Models;
+
+use crate::mock::{Answer, Provider};
+
+fn lookup<'a>(vars: &'a [(&str, impl AsRef<str>)]) -> impl Fn(&str) -> Option<String> + 'a {
+    |name| vars.iter().find(|var| var.0 == name).map(|var| var.1.as_ref().to_owned())
+}
+
+/// A conversation of one prompt, with one tool.
+fn greeting(model: Model) -> ModelRequest {
+    let schema = json!({"type": "object", "properties": {"file_path": {"type": "string"}}});
+    let read = ToolSpec { name: "Read".into(), description: "Reads a file.".into(), schema };
+    ModelRequest {
+        model: Arc::new(model),
+        system: "Be brief.".into(),
+        tools: [read].into(),
+        may_call_tools: true,
+        messages: vec![user([Block::text("Hello")])],
+        max_tokens: None,
+        effort: None,
+    }
+}
+
+fn user(content: impl Into<Vec<Block>>) -> Arc<Message> {
+    Arc::new(Message::user(content.into()))
+}
+
+fn written_by(model: &Model, content: impl Into<Vec<Block>>) -> Arc<Message> {
+    let origin = Origin { model: model.name(), id: String::new(), usage: Default::default() };
+    Arc::new(Message { origin: Some(origin), ..Message::assistant(content.into()) })
+}
+
+fn result(call_id: &str, outcome: Outcome) -> Block {
+    Block::ToolResult(ToolResult { call_id: call_id.to_owned(), outcome })
+}
+
+/// Holds a conversation as the agent would.
+struct Client {
+    models: Models,
+    request: ModelRequest,
+    /// The bursts of the last reply.
+    bursts: Vec<Vec<Delta>>,
+}
+
+impl Client {
+    fn new(provider: &Provider, api: Api) -> Self {
+        Self::with(&provider.env(api))
+    }
+
+    fn with(vars: &[(&str, String)]) -> Self {
+        let var = lookup(vars);
+        let request = greeting(select(None, &var).unwrap());
+        Self { models: Models::new(Credentials::from_vars(&var)), request, bursts: Vec::new() }
+    }
+
+    async fn send(&mut self) -> Result<Reply, ModelError> {
+        let (sender, mut receiver) = mpsc::channel(1);
+        self.bursts.clear();
+        let listen = async {
+            while let Some(burst) = receiver.recv().await {
+                self.bursts.push(burst);
+            }
+        };
+        let reply = tokio::join!(self.models.request(self.request.clone(), sender), listen).0?;
+        self.request.messages.push(written_by(&self.request.model, reply.content.clone()));
+        Ok(reply)
+    }
+
+    async fn follow_with(&mut self, content: impl Into<Vec<Block>>) -> Result<Reply, ModelError> {
+        self.request.messages.push(user(content));
+        self.send().await
+    }
+}
+
+async fn outcome_of(api: Api, answer: Answer) -> Result<Reply, ModelError> {
+    let provider = Provider::script([answer]);
+    Client::new(&provider, api).send().await
+}
