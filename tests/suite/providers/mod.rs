@@ -1,23 +1,45 @@
 //! Requests, streams and errors, through `Models` and the scripted provider where they can be.
 
+mod decoding;
+mod encoding;
+mod errors;
+mod properties;
+mod selection;
 mod transport;
 
 use std::sync::Arc;
 
-use serde_json::json;
+use serde_json::{Value, json};
 use tokio::sync::mpsc;
 use wych::domain::{
-    Api, Block, Delta, Message, Model, ModelError, ModelRequest, Origin, Outcome, Reply,
+    Api, Block, Delta, Message, Model, ModelError, ModelRequest, Origin, Outcome, Reply, ToolCall,
     ToolResult, ToolSpec,
 };
 use wych::host::credentials::Credentials;
-use wych::providers::select;
+use wych::providers::{StaleThinking, encode, select};
 use wych::runtime::model::Models;
 
 use crate::mock::{Answer, Provider};
 
 fn lookup<'a>(vars: &'a [(&str, impl AsRef<str>)]) -> impl Fn(&str) -> Option<String> + 'a {
     |name| vars.iter().find(|var| var.0 == name).map(|var| var.1.as_ref().to_owned())
+}
+
+/// A model at its provider's own service, which nothing here contacts.
+fn hosted(name: &str) -> Model {
+    select(Some(name), &lookup(&[("ANTHROPIC_API_KEY", "key"), ("OPENAI_API_KEY", "key")])).unwrap()
+}
+
+fn encoded(request: &ModelRequest) -> String {
+    String::from_utf8(encode(request, &StaleThinking::default()).unwrap().body).unwrap()
+}
+
+fn tool_call(id: &str, name: &str, input: Value) -> Block {
+    Block::ToolCall(ToolCall { id: id.to_owned(), name: name.to_owned(), input })
+}
+
+fn thought(text: &str, signature: Option<&str>) -> Block {
+    Block::Thinking { text: text.to_owned(), signature: signature.map(str::to_owned) }
 }
 
 /// A conversation of one prompt, with one tool.
@@ -35,7 +57,7 @@ fn greeting(model: Model) -> ModelRequest {
     }
 }
 
-fn user(content: impl Into<Vec<Block>>) -> Arc<Message> {
+pub fn user(content: impl Into<Vec<Block>>) -> Arc<Message> {
     Arc::new(Message::user(content.into()))
 }
 
@@ -44,16 +66,16 @@ fn written_by(model: &Model, content: impl Into<Vec<Block>>) -> Arc<Message> {
     Arc::new(Message { origin: Some(origin), ..Message::assistant(content.into()) })
 }
 
-fn result(call_id: &str, outcome: Outcome) -> Block {
+pub fn result(call_id: &str, outcome: Outcome) -> Block {
     Block::ToolResult(ToolResult { call_id: call_id.to_owned(), outcome })
 }
 
 /// Holds a conversation as the agent would.
-struct Client {
+pub struct Client {
     models: Models,
-    request: ModelRequest,
+    pub request: ModelRequest,
     /// The bursts of the last reply.
-    bursts: Vec<Vec<Delta>>,
+    pub bursts: Vec<Vec<Delta>>,
 }
 
 impl Client {
@@ -61,13 +83,13 @@ impl Client {
         Self::with(&provider.env(api))
     }
 
-    fn with(vars: &[(&str, String)]) -> Self {
+    pub fn with(vars: &[(&str, String)]) -> Self {
         let var = lookup(vars);
         let request = greeting(select(None, &var).unwrap());
         Self { models: Models::new(Credentials::from_vars(&var)), request, bursts: Vec::new() }
     }
 
-    async fn send(&mut self) -> Result<Reply, ModelError> {
+    pub async fn send(&mut self) -> Result<Reply, ModelError> {
         let (sender, mut receiver) = mpsc::channel(1);
         self.bursts.clear();
         let listen = async {
@@ -80,7 +102,10 @@ impl Client {
         Ok(reply)
     }
 
-    async fn follow_with(&mut self, content: impl Into<Vec<Block>>) -> Result<Reply, ModelError> {
+    pub async fn follow_with(
+        &mut self,
+        content: impl Into<Vec<Block>>,
+    ) -> Result<Reply, ModelError> {
         self.request.messages.push(user(content));
         self.send().await
     }

@@ -1,0 +1,109 @@
+//! What must hold for any history and any way the network cuts a stream.
+
+use std::sync::Arc;
+
+use proptest::prelude::*;
+use proptest::sample::select;
+use proptest::test_runner::RngSeed;
+use serde_json::json;
+use wych::domain::{Api, Block, Message, ModelRequest, Outcome, Role};
+
+use super::{encoded, greeting, hosted, outcome_of, result, thought, tool_call, user, written_by};
+use crate::mock::{Answer, strict};
+
+const MODELS: [&str; 2] = ["claude-sonnet-4-6", "gpt-4o"];
+
+const MESSAGES_STREAM: &str = concat!(
+    "\u{feff}event: message_start\r\n",
+    r#"data: {"type":"message_start","message":{"id":"m","usage":{"input_tokens":3}}}"#,
+    "\r\n\r\n: ping\r\n\r\n",
+    r#"data:{"type":"content_block_start","index":0,"content_block":{"type":"text"}}"#,
+    "\r\r",
+    r#"data: {"type":"content_block_delta","index":0,"#,
+    "\r\n",
+    r#"data: "delta":{"type":"text_delta","text":"träd 🌳"}}"#,
+    "\n\n",
+    r#"data: {"type":"message_stop"}"#,
+);
+
+const CHAT_STREAM: &str = concat!(
+    r#"data: {"id":"c","choices":[{"delta":{"content":"träd "}}]}"#,
+    "\r\n\r\n: ping\n\ndata:\n\n",
+    r#"data: {"choices":[{"delta":{"content":"🌳"},"finish_reason":"stop"}]}"#,
+    "\n\ndata: [DONE]\n",
+);
+
+fn block() -> impl Strategy<Value = Block> {
+    let text = || select(vec!["", " \n", "word", "\"é\"\n"]);
+    let long = "a-call-id-that-is-longer-than-forty-bytes-in-all";
+    let id = || select(vec!["", "a", "b", "a.b", "a_b", "call_1", "call_2", "ü", long]);
+    let input = select(vec![json!({}), json!({"a": [1]}), json!("{\"a"), json!(null)]);
+    prop_oneof![
+        text().prop_map(Block::text),
+        text().prop_map(Block::notice),
+        text().prop_map(|text| thought(text, None)),
+        Just(thought("Foreign.", Some("c2ln"))),
+        (id(), id(), input).prop_map(|(id, name, input)| tool_call(id, name, input)),
+        (id(), text()).prop_map(|(id, text)| result(id, Outcome::error(text))),
+    ]
+}
+
+fn history() -> impl Strategy<Value = Vec<Arc<Message>>> {
+    let message =
+        (any::<bool>(), prop::collection::vec(block(), 0..5)).prop_map(|(by_user, content)| {
+            if by_user { user(content) } else { written_by(&hosted("claude-opus-5"), content) }
+        });
+    prop::collection::vec(message, 0..8)
+}
+
+fn without_cache_marks(request: &ModelRequest) -> String {
+    encoded(request).replace(r#","cache_control":{"type":"ephemeral"}"#, "")
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig {
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    })]
+
+    #[test]
+    fn any_history_is_valid_once_repaired(messages in history(), id in select(&MODELS[..])) {
+        let request = ModelRequest { messages, ..greeting(hosted(id)) };
+        let body = serde_json::from_str(&encoded(&request)).unwrap();
+        prop_assert_eq!(strict::check(request.model.endpoint.api, &body), Ok(()));
+    }
+
+    #[test]
+    fn a_request_extends_the_one_before_it(messages in history(), id in select(&MODELS[..])) {
+        let mut request = ModelRequest { messages, ..greeting(hosted(id)) };
+        let whole = without_cache_marks(&request);
+        // Each reply that says something marks where an earlier request ended.
+        while let Some(last) = request.messages.pop() {
+            let speaks = last.calls().next().is_some() || !last.text().trim().is_empty();
+            if last.role == Role::Assistant && speaks {
+                let earlier = without_cache_marks(&request);
+                let open = earlier.strip_suffix("]}").unwrap();
+ prop_assert!(whole.starts_with(open), "{earlier}\n{whole}");
+            }
+        }
+    }
+
+    #[test]
+    fn any_split_of_a_stream_decodes_the_same(
+        (api, stream) in select(vec![
+            (Api::AnthropicMessages, MESSAGES_STREAM),
+            (Api::ChatCompletions, CHAT_STREAM),
+        ]),
+        sizes in prop::collection::vec(1..24_usize, 1..8),
+    ) {
+        let (mut answer, mut rest) = (Answer::new(), stream.as_bytes());
+        for size in sizes.into_iter().cycle() {
+            let Some(piece) = rest.split_off(..size) else { break };
+            answer = answer.raw(piece);
+        }
+        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
+        let reply = runtime.block_on(outcome_of(api, answer.raw(rest))).unwrap();
+        prop_assert_eq!(reply.content, [Block::text("träd 🌳")]);
+    }
+}
