@@ -1,6 +1,8 @@
 //! Which `git` commands only read. The repository's own configuration is trusted, which is why
 //! writes to it are protected.
 
+use std::path::{Path, PathBuf};
+
 use super::Risk;
 use super::options::Options;
 use super::readers::Reading;
@@ -44,7 +46,7 @@ pub fn read(args: &[Word]) -> Option<Reading> {
     let (name, rest) = subcommand(args).split_first()?;
     let name = name.literal()?;
     let mut globals = args[..args.len() - rest.len() - 1].iter();
-    let mut dir = std::path::PathBuf::new();
+    let mut dir = PathBuf::new();
     while let Some(option) = globals.next() {
         match option.literal()? {
             "-C" => dir.push(globals.next()?.literal()?),
@@ -81,12 +83,22 @@ pub fn read(args: &[Word]) -> Option<Reading> {
         |(subcommand, list): &(&str, &str)| *subcommand == name && options.may_have(list);
     let risk = if options.may_have(UNSAFE_OPTIONS) || UNSAFE_IN.iter().any(unsafe_here) {
         Risk::Medium
-    } else if rest.iter().any(|arg| arg.literal().is_none()) {
+    } else if rest.iter().any(|arg| arg.literal().is_none())
+        || (name == "diff" && may_be_two_folders(&options.operands))
+    {
         Risk::Low
     } else {
         Risk::Safe
     };
     Some(Reading { risk, files })
+}
+
+/// Outside a repository, `git diff a b` prints every file in two folders, secrets included.
+fn may_be_two_folders(operands: &[&Word]) -> bool {
+    let may_be_folder = |operand: &&Word| {
+        !operand.text.starts_with("HEAD") && Path::new(&operand.text).extension().is_none()
+    };
+    operands.len() == 2 && operands.iter().all(may_be_folder)
 }
 
 /// Whether the command can throw away work that is not committed or pushed.

@@ -77,7 +77,7 @@ impl Wrapper {
             if !listed(self.valued, option) {
                 return None;
             }
-            placeholder = placeholder.or((option == "-I").then_some(value));
+            placeholder = (option == "-I").then_some(value).or(placeholder);
         }
         for _ in 0..self.operands {
             args.next()?.literal()?;

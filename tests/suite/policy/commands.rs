@@ -86,6 +86,7 @@ const NOT_READ_ONLY: &str = r#"
     {make,all}
     echo ls | bash
     env -S 'make all'
+    echo make | xargs -I a -I ls bash -c ls
     sudo ls
     echo "unclosed
 "#;
@@ -130,6 +131,7 @@ const READS_TOO_MUCH: &str = r#"
     rg KEY /etc
     diff a b
     git show HEAD:.env
+    git diff . sub
     git diff /etc/passwd a
     git -C /srv log
     echo .env | xargs cat
