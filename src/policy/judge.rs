@@ -160,8 +160,9 @@ impl Judge<'_> {
                     ask(format!("Changing {shown} needs approval."), Some(rule))
                 }
                 None => {
-                    let rule = Rule::for_path(EDIT, path, "");
-                    ask(format!("{shown} is outside the workspace."), Some(rule))
+                    let is_narrow = !policy.home.starts_with(path);
+                    let rule = is_narrow.then(|| Rule::for_path(EDIT, path, ""));
+                    ask(format!("{shown} is outside the workspace."), rule)
                 }
             },
         }
@@ -268,7 +269,12 @@ fn proposal(command: &Command) -> Option<Rule> {
 }
 
 fn ask(reason: String, always: Option<Rule>) -> Verdict {
-    Verdict::Ask { reason, always: always.into_iter().collect() }
+    // A rule is shown and stored as text, which an odd file name may not survive.
+    let is_plain = |rule: &Rule| {
+        let text = rule.to_string();
+        !text.contains(char::is_control) && text.parse().as_ref() == Ok(rule)
+    };
+    Verdict::Ask { reason, always: always.into_iter().filter(is_plain).collect() }
 }
 
 fn deny(reason: String) -> Verdict {

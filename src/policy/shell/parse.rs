@@ -80,16 +80,11 @@ fn check_words(text: &str, tokens: &[Token]) -> Parsed<()> {
         let false_comment =
             word == ")" && matches!(chars.get(token.location().end.index), Some('#' | '\\'));
         let is_heredoc = at >= 2 && listed("<< <<-", tokens[at - 2].to_str());
-        // The tokenizer drops the blank from `${ a; }`, which runs `a` from bash 5.3 on.
         let span = token.location().start.index..token.location().end.index;
-        let runs_braces = !is_heredoc
-            && word.contains("${")
-            && chars.get(span).is_none_or(|source| {
-                source
-                    .windows(3)
-                    .any(|w| matches!(w, ['$', '{', ' ' | '\t' | '\\'] | ['$', '\\', '\n']))
-            });
-        if (redirects && odd_descriptor) || false_comment || runs_braces {
+        let rewritten = !is_heredoc
+            && word.contains('$')
+            && chars.get(span).is_none_or(|source| loses_code(source, word));
+        if (redirects && odd_descriptor) || false_comment || rewritten {
             return Err(UNPARSED);
         }
         let subscripted =
@@ -102,6 +97,14 @@ fn check_words(text: &str, tokens: &[Token]) -> Parsed<()> {
         }
     }
     Ok(())
+}
+
+/// The tokenizer rebuilds the text of an expansion. It drops what it takes for comments, not always
+/// rightly, and the blank from `${ a; }`, which runs `a` from bash 5.3 on.
+fn loses_code(source: &[char], word: &str) -> bool {
+    let runs_braces = |w: &[char]| matches!(w, ['$', '{', ' ' | '\t' | '\\'] | ['$', '\\', '\n']);
+    source.iter().filter(|c| **c == '#').count() != word.matches('#').count()
+        || source.windows(3).any(runs_braces)
 }
 
 /// Limits nesting, and parts the brackets of `( (a) )`, which the parser takes for arithmetic.
@@ -117,6 +120,10 @@ fn check_nesting(tokens: Vec<Token>) -> Parsed<Vec<Token>> {
                 let doubled = |next: &Token| next.to_str() == ")" && touches(token, next);
                 subshells[start] = !touches(&tokens[start - 1], &tokens[start])
                     || !tokens.get(at + 1).is_some_and(doubled);
+                // In arithmetic `#` starts no comment, so a line may have been lost.
+                if !subshells[start] && tokens[start..at].iter().any(|t| t.to_str() == "\n") {
+                    return Err(UNPARSED);
+                }
             }
             continue;
         }

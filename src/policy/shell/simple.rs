@@ -6,7 +6,7 @@ use brush_parser::ast::{
     IoRedirect, UnaryPredicate,
 };
 
-use super::parse::heredoc_text;
+use super::parse::{UNPARSED, heredoc_text};
 use super::walk::Walker;
 use super::word::{self, Context, Word, is_constant};
 use super::{Unknown, danger, variables};
@@ -23,6 +23,11 @@ impl Walker<'_> {
                 Item::AssignmentWord(assignment, _) => assigned.push(self.assignment(assignment)),
                 other => words.extend(self.item(other)),
             }
+        }
+        // To bash, `a[1 + 1]=x` is one word and an assignment. The parser splits it.
+        let subscripted = simple.word_or_name.as_ref().and_then(|name| name.value.split_once('['));
+        if subscripted.is_some_and(|(name, _)| variables::is_name(name)) {
+            self.doubt(Unknown::Syntax, UNPARSED);
         }
         words.extend(simple.word_or_name.iter().map(|name| self.word(name)));
         for item in simple.suffix.iter().flat_map(|suffix| &suffix.0) {
@@ -168,7 +173,10 @@ impl Walker<'_> {
     /// Bash evaluates a variable in arithmetic as an expression, and a subscript there can run code.
     pub fn arithmetic(&mut self, text: &str) {
         if !is_constant(&text.replace("$?", "0").replace("$#", "0")) {
-            self.doubt(Unknown::Effect, EVALUATES);
+            // Quotes are removed first, so they may hide a substitution from the scan.
+            let unknown =
+                if text.contains(['\'', '\\']) { Unknown::Command } else { Unknown::Effect };
+            self.doubt(unknown, EVALUATES);
             self.expand(text, Context::Text);
         }
     }

@@ -30,6 +30,7 @@ const READ_ONLY: &str = r#"
     echo "rm -rf /" '$(touch x)' # ; touch x
     cat <<'EOF'⏎$(touch x)⏎EOF
     echo "$(cat <<'EOF'⏎1) it's "fine" :)⏎EOF⏎)"
+    # one⏎echo $a # two⏎echo ${#a} "$(echo '#')"
     jq -r .name package.json
 "#;
 
@@ -218,6 +219,9 @@ fn text_that_the_parser_reads_unlike_bash_always_asks() {
         echo "${a:-'$(touch x)'}"
         echo ${a:-<(touch x)}
         echo ${ touch x; }
+        echo $(cat <(ls)#; touch x⏎)
+        ((1 #$(touch x)⏎))
+        a[1 #]=1; touch x
     "#;
     expect(&policy(Mode::BypassPermissions, "", "", ""), "ask", misread);
 }

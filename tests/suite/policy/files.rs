@@ -54,6 +54,9 @@ fn proposed_rules_fit_the_path() {
     assert_eq!(always(&read(&plain, "/usr/include/stdio.h")), "Read(//usr/include/**)");
     assert_eq!(always(&read(&plain, "../todo.txt")), "Read(//home/me/todo.txt)");
     assert_eq!(always(&read(&plain, "/")), "");
+    for path in ["/", "/tmp/a ", "/tmp/\x1b[2J"] {
+        assert_eq!(always(&write(&plain, path)), "");
+    }
 }
 
 #[test]

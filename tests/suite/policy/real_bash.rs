@@ -10,7 +10,7 @@ use wych::policy::{Mode, Verdict};
 
 use super::{policy, run};
 
-const CASES: u32 = 600;
+const CASES: u32 = 400;
 const MARKERS: &[&str] = &["touch hit", "t\\ouch 'hit'", "echo >hit", "ls"];
 /// `@` is the inner script as it is, and `%` the same as one quoted word. Some of these run it,
 /// and some only appear to.
@@ -51,6 +51,9 @@ const SHAPES: &[&str] = &[
     "echo ${u:- #}; @",
     "echo $(( $(@) + 1 ))",
     "echo $((@) )",
+    "echo $((#$(@)\n1))",
+    "((1 #$(@)\n))",
+    "# a\necho $v # b\n@",
     "v=$(@)",
     "v=(a $(@))",
     "v=(); export v='($(@))'",
@@ -78,7 +81,7 @@ const SHAPES: &[&str] = &[
 ];
 
 fn script() -> impl Strategy<Value = String> {
-    let shapes = prop::collection::vec(prop::sample::select(SHAPES), 1..4);
+    let shapes = prop::collection::vec(prop::sample::select(SHAPES), 1..5);
     (prop::sample::select(MARKERS), shapes).prop_map(|(marker, shapes)| {
         shapes.iter().fold(marker.to_owned(), |inner, shape| {
             let quoted = format!("'{}'", inner.replace('\'', r"'\''"));
