@@ -5,6 +5,7 @@
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use globset::GlobSet;
@@ -20,23 +21,33 @@ pub struct Walk<'a> {
     pub cancel: &'a CancellationToken,
 }
 
+/// How many paths a walk passed over, besides ignored ones.
+#[derive(Clone, Copy, Default)]
+pub struct Skipped {
+    pub hidden: usize,
+    pub unreadable: usize,
+}
+
 impl Walk<'_> {
-    /// Gives everything but folders to a visitor, of which each thread makes its own. Returns how
-    /// many paths could not be read.
-    pub fn run<V>(self, visitor: impl Fn() -> V) -> usize
+    /// Gives everything but folders to a visitor, of which each thread makes its own. The root
+    /// has been allowed by name, so neither ignore files nor `hidden` apply to it.
+    pub fn run<V>(self, visitor: impl Fn() -> V) -> Skipped
     where
         V: FnMut(&DirEntry) -> io::Result<()> + Send,
     {
         let Self { root, hidden, types, max_depth, cancel } = self;
-        if root.ancestors().any(|folder| hidden.is_match(folder)) {
-            return 0;
-        }
         let mut builder = WalkBuilder::new(root);
         builder.hidden(false).types(types).max_depth(max_depth).current_dir(root);
         // A `.gitignore` counts without a repository too, but not from above the root of one.
         builder.require_git(root.ancestors().any(|folder| folder.join(".git").exists()));
+        let hidden_count = Arc::new(AtomicUsize::new(0));
+        let counter = Arc::clone(&hidden_count);
         builder.filter_entry(move |entry| {
-            entry.file_name() != ".git" && (hidden.is_empty() || !hidden.is_match(entry.path()))
+            let is_hidden = hidden.is_match(entry.path());
+            if is_hidden {
+                counter.fetch_add(1, Ordering::Relaxed);
+            }
+            !is_hidden && entry.file_name() != ".git"
         });
 
         let unreadable = AtomicUsize::new(0);
@@ -54,7 +65,10 @@ impl Walk<'_> {
                 if cancel.is_cancelled() { WalkState::Quit } else { WalkState::Continue }
             })
         });
-        unreadable.into_inner()
+        Skipped {
+            hidden: hidden_count.load(Ordering::Relaxed),
+            unreadable: unreadable.into_inner(),
+        }
     }
 }
 

@@ -2,6 +2,13 @@
 
 use globset::{GlobBuilder, GlobSet};
 
+use super::text::count;
+
+/// A sentence to append, so that a model does not take what it cannot see to be absent.
+pub fn remark(paths: usize) -> String {
+    if paths == 0 { String::new() } else { format!(" Permissions hide {}.", count(paths, "path")) }
+}
+
 /// Fails on a malformed pattern, since skipping it would reveal what it was meant to hide.
 pub fn compile(patterns: &[String]) -> Result<GlobSet, String> {
     let globs = patterns.iter().map(|glob| GlobBuilder::new(glob).literal_separator(true).build());

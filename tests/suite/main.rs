@@ -5,3 +5,4 @@ mod llama;
 mod mock;
 mod policy;
 mod providers;
+mod tools;

@@ -91,3 +91,42 @@ impl Live {
 fn keep_last(bytes: &mut Vec<u8>, length: usize) {
     bytes.drain(..bytes.len().saturating_sub(length));
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::tools::seeded;
+
+    #[test]
+    fn live_text_waits_for_the_rest_of_a_character() {
+        let mut live = Live::new();
+        let pieces = [&b"a\xc3"[..], b"\xa9"].map(|piece| {
+            live.push(piece);
+            live.take()
+        });
+        assert_eq!(pieces, ["a", "é"]);
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { cases: 200, ..seeded() })]
+
+        #[test]
+        fn output_is_returned_whole_or_saved_whole(sizes in prop::collection::vec(0..25_000_usize, 0..5)) {
+            let (mut ends, mut all, mut saved) = (Ends::default(), Vec::new(), Vec::new());
+            for (size, byte) in sizes.into_iter().zip(b'a'..) {
+                all.extend(vec![byte; size]);
+                saved.extend(ends.push(&vec![byte; size]));
+            }
+            let text = ends.text("").into_bytes();
+            if saved.is_empty() {
+                prop_assert!(text == all);
+            } else {
+                prop_assert!(saved == all);
+                prop_assert!(text.starts_with(&all[..HEAD_BYTES]));
+                prop_assert!(text.ends_with(&all[all.len() - TAIL_BYTES..]));
+            }
+        }
+    }
+}

@@ -111,3 +111,24 @@ impl Page {
         self.open = false;
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::tools::seeded;
+
+    proptest! {
+        #![proptest_config(seeded())]
+
+        #[test]
+        fn a_page_does_not_depend_on_where_reads_end(text in "[aé\r\n]{1,20}", size in 1..5_usize) {
+            let mut page = Page::new(Window { first: 1, lines: 100 });
+            text.as_bytes().chunks(size).for_each(|chunk| page.push(chunk));
+            let lf = text.replace("\r\n", "\n").replace('\r', "\n");
+            let expected: String = lf.lines().zip(1..).map(|(line, n)| numbered(n, line)).collect();
+            prop_assert_eq!(page.finish(), Ok(expected));
+        }
+    }
+}

@@ -51,8 +51,10 @@ fn read(job: &ToolJob, path: &Path, window: Window, cancel: &CancellationToken) 
 fn list(job: &ToolJob, folder: &Path, window: Window) -> Ran {
     let hidden = hidden::compile(&job.hidden)?;
     let entries = folder.read_dir().map_err(|error| unreadable(job, folder, &error))?;
-    let visible = entries.flatten().filter(|entry| !hidden.is_match(entry.path()));
+    let (hidden, visible): (Vec<_>, Vec<_>) =
+        entries.flatten().partition(|entry| hidden.is_match(entry.path()));
     let mut names: Vec<String> = visible
+        .iter()
         .map(|entry| {
             let mark = if entry.path().is_dir() { "/" } else { "" };
             format!("{}{mark}\n", entry.file_name().display())
@@ -68,11 +70,12 @@ fn list(job: &ToolJob, folder: &Path, window: Window) -> Ran {
         text.push_str(name);
         next += 1;
     }
-    let size = format!("The folder has {}.", count(names.len(), "item"));
-    if text.is_empty() {
-        add_note(&mut text, &size);
-    } else if next <= names.len() {
+    let size =
+        format!("The folder has {}.", count(names.len(), "item")) + &hidden::remark(hidden.len());
+    if next <= names.len() {
         add_note(&mut text, &format!("{size} Continue with offset {next}."));
+    } else if text.is_empty() || !hidden.is_empty() {
+        add_note(&mut text, &size);
     }
     Ok(Outcome::ok(text))
 }

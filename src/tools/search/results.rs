@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use crate::tools::Args;
 use crate::tools::text::{add_note, count};
+use crate::tools::{Args, hidden};
 
 const DEFAULT_ROWS: usize = 200;
 const MAX_ROWS: usize = 2000;
@@ -59,7 +59,7 @@ impl Results {
     }
 
     /// The rows, then a note that opens with the tally.
-    pub fn text(&self, unreadable: usize) -> String {
+    pub fn text(&self, hidden: usize, unreadable: usize) -> String {
         let (mut text, mut next) = (String::new(), self.range.offset);
         for row in self.kept.values().flatten().skip(next).take(self.range.rows) {
             if text.len() >= MAX_BYTES {
@@ -69,7 +69,7 @@ impl Results {
             next += 1;
         }
         let mut note = match (self.files, self.matches) {
-            (0, _) => "No matches. Ignored files count only if `path` names them.".to_owned(),
+            (0, _) => "No matches. Ignored files are skipped unless `path` names them.".to_owned(),
             (files, 0) => format!("{}.", count(files, "file")),
             (files, matches) => format!("{} in {}.", count(matches, "match"), count(files, "file")),
         };
@@ -77,6 +77,7 @@ impl Results {
             note +=
                 &format!(" Not all are shown: narrow the search, or continue with offset {next}.");
         }
+        note += &hidden::remark(hidden);
         if unreadable > 0 {
             note += &format!(" {} could not be read.", count(unreadable, "path"));
         }
@@ -106,7 +107,7 @@ mod tests {
             for file in files {
                 results.add(file.to_string(), rows_of(file).collect(), 0);
             }
-            let text = results.text(0);
+            let text = results.text(0, 0);
             let (note, shown) = (text.lines().last().unwrap(), text.lines().count() - 1);
             let expected: Vec<_> = (0..9).flat_map(rows_of).skip(offset).take(rows).collect();
             prop_assert_eq!(text.lines().take(shown).collect::<Vec<_>>(), expected);

@@ -50,7 +50,7 @@ impl Search<'_> {
         let walk = Walk { root, hidden: hidden::compile(&job.hidden)?, types, max_depth, cancel };
 
         let results = Mutex::new(Results::new(range));
-        let unreadable = walk.run(|| {
+        let skipped = walk.run(|| {
             let (mut inspect, results) = (inspector(), &results);
             move |entry: &DirEntry| {
                 if let Some(Found { mut rows, matches }) = inspect(entry, root)? {
@@ -61,8 +61,10 @@ impl Search<'_> {
                 Ok(())
             }
         });
-        let mut text =
-            results.into_inner().unwrap_or_else(PoisonError::into_inner).text(unreadable);
+        let mut text = results
+            .into_inner()
+            .unwrap_or_else(PoisonError::into_inner)
+            .text(skipped.hidden, skipped.unreadable);
         if cancel.is_cancelled() {
             add_note(&mut text, &format!("{INTERRUPTED}. The search is incomplete."));
             return Err(text);
