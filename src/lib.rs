@@ -13,4 +13,14 @@ pub mod policy;
 
 pub mod tools;
 
+pub mod agent;
+
+pub mod ui;
+
+pub mod slash;
+
+pub mod app;
+
 pub mod runtime;
+
+pub mod cli;

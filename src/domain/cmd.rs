@@ -25,6 +25,11 @@ pub enum Cmd {
     /// Asks an operation to end early. It still sends its final message.
     Cancel(OpId),
     Journal(Entry),
+    /// Reads standard input to its end, in one piece or line by line.
+    ReadStdin {
+        by_line: bool,
+    },
+    /// In the TUI, the text appears once the screen has been given back.
     Print(Stream, String),
     /// Stops the process as Ctrl+Z does.
     Suspend,

@@ -30,6 +30,9 @@ pub struct Origin {
     /// The provider's id for the response.
     pub id: String,
     pub usage: Usage,
+    /// The reply stopped at the output limit.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub cut_off: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -96,6 +99,11 @@ impl Message {
             _ => None,
         });
         texts.collect::<Vec<_>>().join("\n\n")
+    }
+
+    /// Whether the text stops at the output limit, for the next reply to carry on mid-word.
+    pub fn breaks_off(&self) -> bool {
+        self.origin.as_ref().is_some_and(|origin| origin.cut_off) && self.calls().next().is_none()
     }
 
     pub fn calls(&self) -> impl Iterator<Item = &ToolCall> {

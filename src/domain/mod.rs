@@ -20,7 +20,7 @@ pub use model::{
     OPENAI_API_KEY, Price, Thinking, ThinkingOff, Usage,
 };
 pub use request::{Delta, ErrorKind, ModelError, ModelRequest, Reply, Stop};
-pub use time::Stamp;
+pub use time::{Stamp, parse_seconds};
 pub use tool::{
     Effect, Fact, FileChange, Fingerprint, Outcome, Target, Todo, TodoStatus, ToolJob, ToolSpec,
 };

@@ -29,3 +29,8 @@ impl Add<Duration> for Stamp {
         Stamp(self.0.saturating_add(wait.as_millis().try_into().unwrap_or(u64::MAX)))
     }
 }
+
+pub fn parse_seconds(text: &str) -> Result<Duration, String> {
+    let time = text.trim().parse().ok().and_then(|it| Duration::try_from_secs_f64(it).ok());
+    time.filter(|time| !time.is_zero()).ok_or_else(|| "expected a number of seconds above 0".into())
+}

@@ -4,6 +4,9 @@
 pub mod credentials;
 pub mod files;
 pub mod http;
+pub mod log;
 pub mod paths;
+pub mod private;
 pub mod search;
+pub mod sessions;
 pub mod shell;

@@ -1,4 +1,13 @@
 //! The event loop and the executor: runs the reducer's commands and feeds back what came of them.
 #![allow(clippy::disallowed_methods, clippy::disallowed_types, clippy::disallowed_macros)]
 
+mod clock;
+mod event_loop;
+mod executor;
+mod launch;
 pub mod model;
+mod signals;
+mod stdin;
+pub mod terminal;
+
+pub use launch::{Headless, Launch, Resume, launch};

@@ -62,7 +62,12 @@ pub fn user(content: impl Into<Vec<Block>>) -> Arc<Message> {
 }
 
 fn written_by(model: &Model, content: impl Into<Vec<Block>>) -> Arc<Message> {
-    let origin = Origin { model: model.name(), id: String::new(), usage: Default::default() };
+    let origin = Origin {
+        model: model.name(),
+        id: String::new(),
+        usage: Default::default(),
+        cut_off: false,
+    };
     Arc::new(Message { origin: Some(origin), ..Message::assistant(content.into()) })
 }
 

@@ -1,0 +1,230 @@
+//! One tool call on its way through the gate: plan, resolve paths, decide, ask, run.
+
+use std::mem;
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Context, Event, Memory, Report, prompt};
+use crate::domain::{Cmd, Effect, Fact, FileChange, OpId, Outcome, Target, ToolCall, ToolJob};
+use crate::policy::{Claim, Rule, Verdict};
+use crate::tools::{Plan, Toolset};
+
+/// How much of a running tool's output is kept for display.
+const MAX_LIVE_OUTPUT_BYTES: usize = 8 * 1024;
+
+#[derive(Debug)]
+pub struct Call {
+    pub call: ToolCall,
+    pub stage: Stage,
+    /// Known once the call has left the queue.
+    pub effects: Vec<Effect>,
+}
+
+#[derive(Debug)]
+pub enum Stage {
+    Queued,
+    Resolving {
+        op: OpId,
+        claim: Claim,
+    },
+    Resolved {
+        claim: Claim,
+        paths: Vec<PathBuf>,
+    },
+    /// A dry run, so that the user is shown the change, and is not asked about one that must fail.
+    Previewing(Approval),
+    Asking(Approval),
+    Running {
+        op: OpId,
+        output: String,
+    },
+    Done(Outcome),
+}
+
+#[derive(Debug)]
+pub struct Approval {
+    /// An answer names this, so it can never land on a later question.
+    pub id: OpId,
+    pub reason: String,
+    /// What [`Answer::Always`] allows. When empty, it is not on offer.
+    pub always: Vec<Rule>,
+    pub changes: Vec<FileChange>,
+    job: ToolJob,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Answer {
+    Once,
+    Always,
+    No,
+    /// No, with what to do instead.
+    Instead(String),
+}
+
+impl Call {
+    pub(super) fn new(call: ToolCall, cut_off: bool) -> Self {
+        let stage = match (call.input.is_object(), cut_off) {
+            (true, _) => Stage::Queued,
+            (false, true) => Stage::Done(Outcome::error(prompt::CUT_OFF_ARGUMENTS)),
+            (false, false) => Stage::Done(Outcome::error(prompt::MALFORMED_ARGUMENTS)),
+        };
+        Self { call, stage, effects: Vec::new() }
+    }
+
+    pub fn outcome(&self) -> Option<&Outcome> {
+        match &self.stage {
+            Stage::Done(outcome) => Some(outcome),
+            _ => None,
+        }
+    }
+
+    /// The operation that the call waits for.
+    pub(super) fn op(&self) -> Option<OpId> {
+        match &self.stage {
+            Stage::Resolving { op, .. } | Stage::Running { op, .. } => Some(*op),
+            Stage::Previewing(approval) => Some(approval.id),
+            _ => None,
+        }
+    }
+
+    pub(super) fn is_reading(&self) -> bool {
+        !matches!(self.stage, Stage::Queued) && self.effects.iter().all(Effect::only_reads)
+    }
+
+    pub(super) fn advance(
+        &mut self,
+        may_mutate: bool,
+        tools: &Toolset,
+        memory: &Memory,
+        cx: &mut Context,
+    ) {
+        loop {
+            self.stage = match mem::replace(&mut self.stage, Stage::Queued) {
+                // Planned only now, because an earlier call may have changed the directory.
+                Stage::Queued => {
+                    match tools.plan(&self.call, &memory.dir, &cx.shared.policy.home) {
+                        Plan::Answer(outcome) => Stage::Done(outcome),
+                        Plan::Run(effects)
+                            if may_mutate || effects.iter().all(Effect::only_reads) =>
+                        {
+                            self.effects = effects;
+                            self.resolve(memory, cx)
+                        }
+                        Plan::Run(_) => return,
+                    }
+                }
+                Stage::Resolved { claim, paths } => self.decide(&claim, paths, memory, cx),
+                waiting => {
+                    self.stage = waiting;
+                    return;
+                }
+            };
+        }
+    }
+
+    fn resolve(&self, memory: &Memory, cx: &mut Context) -> Stage {
+        let claim = cx.shared.policy.claim(&self.call.name, &self.effects, &memory.dir);
+        let paths = claim.paths();
+        if paths.is_empty() {
+            return Stage::Resolved { claim, paths };
+        }
+        Stage::Resolving { op: cx.start(|op| Cmd::Resolve { op, paths }), claim }
+    }
+
+    fn decide(
+        &self,
+        claim: &Claim,
+        paths: Vec<PathBuf>,
+        memory: &Memory,
+        cx: &mut Context,
+    ) -> Stage {
+        let verdict = cx.shared.policy.decide(claim, &paths);
+        let own_paths = self.effects.iter().filter_map(Effect::path).count();
+        let targets = paths.into_iter().take(own_paths);
+        let job = ToolJob {
+            call: self.call.clone(),
+            dir: memory.dir.clone(),
+            targets: targets
+                .map(|path| Target { seen: memory.seen(&path).cloned(), path })
+                .collect(),
+            hidden: cx.shared.policy.hidden(),
+            dry_run: false,
+        };
+        match verdict {
+            Verdict::Allow => run(job, cx),
+            Verdict::Ask { reason, always } if cx.shared.can_ask => {
+                self.ask(job, reason, always, cx)
+            }
+            Verdict::Ask { reason, .. } => self.deny(prompt::unattended(&reason), reason, cx),
+            Verdict::Deny { reason } => self.deny(prompt::denied(&reason), reason, cx),
+        }
+    }
+
+    fn ask(&self, job: ToolJob, reason: String, always: Vec<Rule>, cx: &mut Context) -> Stage {
+        let id = cx.shared.ops.fresh();
+        let approval = Approval { id, reason, always, changes: Vec::new(), job };
+        if !self.effects.iter().any(|effect| matches!(effect, Effect::Write(_))) {
+            return Stage::Asking(approval);
+        }
+        cx.run(Cmd::RunTool { op: id, job: ToolJob { dry_run: true, ..approval.job.clone() } });
+        Stage::Previewing(approval)
+    }
+
+    fn deny(&self, told: String, reason: String, cx: &mut Context) -> Stage {
+        cx.emit(Event::Denied { call: self.call.clone(), reason });
+        Stage::Done(Outcome::error(told))
+    }
+
+    pub(super) fn receive(&mut self, report: Report) {
+        self.stage = match (mem::replace(&mut self.stage, Stage::Queued), report) {
+            (Stage::Resolving { claim, .. }, Report::Resolved(paths)) => {
+                Stage::Resolved { claim, paths }
+            }
+            (Stage::Previewing(approval), Report::Finished(outcome)) if !outcome.is_error => {
+                let changes = outcome.facts.into_iter().filter_map(|fact| match fact {
+                    Fact::Changed(change) => Some(change),
+                    _ => None,
+                });
+                Stage::Asking(Approval { changes: changes.collect(), ..approval })
+            }
+            (Stage::Running { op, mut output }, Report::Progress(more)) => {
+                output.push_str(&more);
+                let excess = output.len().saturating_sub(MAX_LIVE_OUTPUT_BYTES);
+                output.drain(..output.ceil_char_boundary(excess));
+                Stage::Running { op, output }
+            }
+            (_, Report::Finished(outcome)) => Stage::Done(outcome),
+            (stage, _) => stage,
+        };
+    }
+
+    /// False if the call is not waiting for this answer.
+    pub(super) fn answer(&mut self, id: OpId, answer: &Answer, cx: &mut Context) -> bool {
+        let Stage::Asking(approval) = &self.stage else { return false };
+        if approval.id != id {
+            return false;
+        }
+        if *answer == Answer::Always {
+            cx.shared.policy.allow.extend_from_slice(&approval.always);
+        }
+        self.stage = match answer {
+            Answer::Once | Answer::Always => run(approval.job.clone(), cx),
+            Answer::No | Answer::Instead(_) => Stage::Done(Outcome::error(prompt::DECLINED)),
+        };
+        true
+    }
+
+    pub(super) fn abandon(&mut self, cx: &mut Context) {
+        if let Some(op) = self.op() {
+            cx.run(Cmd::Cancel(op));
+        }
+        if !matches!(self.stage, Stage::Running { .. } | Stage::Done(_)) {
+            self.stage = Stage::Done(Outcome::error(prompt::NOT_RUN));
+        }
+    }
+}
+
+fn run(job: ToolJob, cx: &mut Context) -> Stage {
+    Stage::Running { op: cx.start(|op| Cmd::RunTool { op, job }), output: String::new() }
+}

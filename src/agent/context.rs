@@ -1,0 +1,79 @@
+//! What an agent is lent for the length of one update.
+
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Event, Ledger};
+use crate::domain::{Cmd, OpId, OpIds, Stamp};
+use crate::policy::Policy;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Limits {
+    /// Model replies per prompt, before a last one without tools.
+    pub max_turns: Option<u32>,
+    /// For the whole run.
+    pub max_budget_usd: Option<f64>,
+    /// Per prompt.
+    pub max_time: Option<Duration>,
+    /// Silence before a reply's first token. Long, because a local model may be reading the prompt.
+    pub first_token: Duration,
+    /// Silence in the middle of a reply.
+    pub idle: Duration,
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self {
+            max_turns: None,
+            max_budget_usd: None,
+            max_time: None,
+            first_token: Duration::from_secs(600),
+            idle: Duration::from_secs(180),
+        }
+    }
+}
+
+/// What all agents of a run have in common.
+#[derive(Debug)]
+pub struct Shared {
+    pub policy: Policy,
+    pub limits: Limits,
+    pub ledger: Ledger,
+    /// Whether anyone is there to answer an approval.
+    pub can_ask: bool,
+    /// Differs from run to run, so that a fleet does not retry in step.
+    pub seed: u64,
+    pub ops: OpIds,
+}
+
+/// Commands and events share one list because their order matters: a call is journalled, through
+/// its event, before the command that runs it.
+#[derive(Debug)]
+pub enum Output {
+    Cmd(Cmd),
+    Event(Event),
+}
+
+pub struct Context<'a> {
+    pub at: Stamp,
+    pub shared: &'a mut Shared,
+    pub outputs: &'a mut Vec<Output>,
+}
+
+impl Context<'_> {
+    pub fn emit(&mut self, event: Event) {
+        self.outputs.push(Output::Event(event));
+    }
+
+    pub fn run(&mut self, cmd: Cmd) {
+        self.outputs.push(Output::Cmd(cmd));
+    }
+
+    /// Starts an operation under a fresh id.
+    pub fn start(&mut self, cmd: impl FnOnce(OpId) -> Cmd) -> OpId {
+        let op = self.shared.ops.fresh();
+        self.run(cmd(op));
+        op
+    }
+}

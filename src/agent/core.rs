@@ -1,0 +1,34 @@
+//! The part of the state that is the same under every front end.
+
+use super::{Agent, Context, Output, Record, Shared, prompt};
+use crate::domain::Stamp;
+use crate::policy::Mode;
+
+#[derive(Debug)]
+pub struct Core {
+    /// The time of the latest message.
+    pub now: Stamp,
+    pub agent: Agent,
+    pub shared: Shared,
+    pub record: Record,
+    /// Set once the program is to end with this code. It does when the agent has stopped.
+    pub exit: Option<u8>,
+    /// What has been produced in this update, until the reducer routes it.
+    pub outputs: Vec<Output>,
+}
+
+impl Core {
+    /// The agent, with what it needs in order to act.
+    pub fn lend(&mut self) -> (&mut Agent, Context<'_>) {
+        let cx = Context { at: self.now, shared: &mut self.shared, outputs: &mut self.outputs };
+        (&mut self.agent, cx)
+    }
+
+    pub fn set_mode(&mut self, mode: Mode) {
+        if let Some(notice) = prompt::mode_change(self.shared.policy.mode, mode) {
+            self.agent.notify(notice.into());
+        }
+        self.shared.policy.mode = mode;
+        self.agent.reconsider();
+    }
+}

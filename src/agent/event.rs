@@ -1,0 +1,59 @@
+//! What an agent tells its parent. The journal and every front end are views over these.
+
+use std::fmt;
+use std::sync::Arc;
+
+use super::Retry;
+use super::repeats::STOP_AT;
+use crate::domain::{Message, ToolCall};
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Event {
+    Appended(Arc<Message>),
+    Retrying(Retry),
+    /// The policy refused a call, or needed an approval that nobody could give.
+    Denied {
+        call: ToolCall,
+        reason: String,
+    },
+    Ended {
+        ending: Ending,
+        /// Prompts that the turn never reached.
+        unsent: Vec<String>,
+    },
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Ending {
+    Finished,
+    Cancelled,
+    /// The user said no to a call.
+    Declined,
+    Failed(String),
+    /// The model kept making this failing call.
+    Looping(String),
+    MaxTurns,
+    MaxBudget,
+    MaxTime,
+    MaxTokens,
+}
+
+impl fmt::Display for Ending {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Finished => f.write_str("Finished."),
+            Self::Cancelled => f.write_str("Interrupted."),
+            Self::Declined => f.write_str("Stopped at your refusal."),
+            Self::Failed(message) => f.write_str(message),
+            Self::Looping(tool) => {
+                write!(f, "Stopped: the model made the same failing {tool} call {STOP_AT} times.")
+            }
+            Self::MaxTurns => f.write_str("Stopped at the turn limit (--max-turns)."),
+            Self::MaxBudget => f.write_str("Stopped at the cost limit (--max-budget-usd)."),
+            Self::MaxTime => f.write_str("Stopped at the time limit (--max-time)."),
+            Self::MaxTokens => {
+                f.write_str("Stopped: replies kept hitting the output limit (--max-tokens).")
+            }
+        }
+    }
+}

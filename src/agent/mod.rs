@@ -1,0 +1,205 @@
+//! The agent loop as a pure machine.
+//!
+//! Handlers only record facts; [`Agent::advance`] alone picks the next step. History only grows,
+//! and every tool call in it gets exactly one result.
+
+mod batch;
+mod call;
+mod context;
+mod core;
+mod event;
+mod ledger;
+mod memory;
+pub mod prompt;
+mod record;
+mod repeats;
+mod reply;
+mod request;
+mod retry;
+mod turn;
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+pub use self::core::Core;
+pub use call::{Answer, Approval, Call, Stage};
+pub use context::{Context, Limits, Output, Shared};
+pub use event::{Ending, Event};
+pub use ledger::Ledger;
+pub use memory::Memory;
+pub use record::Record;
+pub use request::{Part, Request};
+pub use retry::Retry;
+pub use turn::{Phase, Turn};
+
+use crate::domain::{
+    Block, Delta, Effort, Message, Model, ModelError, OpId, Outcome, Reply, Role, Stamp,
+};
+use crate::tools::Toolset;
+
+/// What an agent is made of. `system` and `tools` never change within a conversation, because
+/// prompt caches and thinking signatures are bound to them.
+#[derive(Debug)]
+pub struct Setup {
+    pub model: Arc<Model>,
+    pub system: Arc<str>,
+    pub tools: Toolset,
+    pub effort: Option<Effort>,
+    pub max_tokens: Option<u64>,
+}
+
+/// What the executor has to say about an operation.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Report {
+    Streamed(Vec<Delta>),
+    /// Final, for a request.
+    Replied(Result<Reply, ModelError>),
+    /// Final, for paths.
+    Resolved(Vec<PathBuf>),
+    /// New output from a running tool.
+    Progress(String),
+    /// Final, for a tool.
+    Finished(Outcome),
+}
+
+#[derive(Debug)]
+pub struct Agent {
+    pub setup: Setup,
+    history: Vec<Arc<Message>>,
+    memory: Memory,
+    /// The user's words that wait for the next step.
+    inbox: Vec<String>,
+    /// wych's words that wait for the next step.
+    notices: Vec<String>,
+    turn: Option<Turn>,
+}
+
+impl Agent {
+    /// Starts in `dir`, wherever an earlier run of the same history had moved to.
+    pub fn new(setup: Setup, dir: PathBuf, history: Vec<Arc<Message>>) -> Self {
+        let mut memory = Memory::default();
+        history.iter().for_each(|message| memory.recall(message));
+        memory.dir = dir;
+        Self { setup, history, memory, inbox: Vec::new(), notices: Vec::new(), turn: None }
+    }
+
+    pub fn history(&self) -> &[Arc<Message>] {
+        &self.history
+    }
+
+    pub fn memory(&self) -> &Memory {
+        &self.memory
+    }
+
+    pub fn inbox(&self) -> &[String] {
+        &self.inbox
+    }
+
+    /// The turn under way, if any.
+    pub fn turn(&self) -> Option<&Turn> {
+        self.turn.as_ref()
+    }
+
+    pub fn is_idle(&self) -> bool {
+        self.turn.is_none() && self.inbox.is_empty()
+    }
+
+    /// The reply that is streaming in.
+    pub fn request(&self) -> Option<&Request> {
+        match &self.turn.as_ref()?.phase {
+            Phase::Requesting(request) => Some(request),
+            _ => None,
+        }
+    }
+
+    /// The calls of the last reply, while any is unfinished.
+    pub fn calls(&self) -> &[Call] {
+        match self.turn.as_ref().map(|turn| &turn.phase) {
+            Some(Phase::Working(batch)) => batch.calls(),
+            _ => &[],
+        }
+    }
+
+    /// The first call that waits for the user.
+    pub fn approval(&self) -> Option<(&Call, &Approval)> {
+        self.calls().iter().find_map(|call| match &call.stage {
+            Stage::Asking(approval) => Some((call, approval)),
+            _ => None,
+        })
+    }
+
+    /// When [`advance`](Self::advance) next has something to do without a message.
+    pub fn deadline(&self) -> Option<Stamp> {
+        self.turn.as_ref()?.deadline()
+    }
+
+    /// Starts a turn or, during one, steers it at the next step.
+    pub fn prompt(&mut self, text: String) {
+        self.inbox.push(text);
+    }
+
+    /// Tells the model something with the next message.
+    pub fn notify(&mut self, text: String) {
+        self.notices.push(text);
+    }
+
+    /// Adds a message from elsewhere to the history of an idle agent, without starting a turn.
+    pub fn seed(&mut self, role: Role, text: String, cx: &mut Context) {
+        self.append(Message { role, content: vec![Block::text(text)], origin: None }, cx);
+    }
+
+    /// Records a report. One about an unknown operation is dropped.
+    pub fn receive(&mut self, op: OpId, report: Report, cx: &mut Context) {
+        let Some(turn) = &mut self.turn else { return };
+        match (&mut turn.phase, report) {
+            (Phase::Requesting(request), Report::Streamed(deltas)) if request.op == op => {
+                request.absorb(deltas, cx);
+            }
+            (Phase::Requesting(request), Report::Replied(result)) if request.op == op => {
+                request.result = Some(result);
+            }
+            (Phase::Working(batch), report) => batch.receive(op, report),
+            _ => {}
+        }
+    }
+
+    /// Records the user's answer to the approval `id`.
+    pub fn answer(&mut self, id: OpId, answer: Answer, cx: &mut Context) {
+        let Some(turn) = &mut self.turn else { return };
+        let Phase::Working(batch) = &mut turn.phase else { return };
+        if !batch.answer(id, &answer, cx) {
+            return;
+        }
+        match answer {
+            Answer::Once => {}
+            Answer::Always => batch.reconsider(),
+            Answer::No => turn.stop(Ending::Declined),
+            Answer::Instead(text) => {
+                batch.abandon(cx);
+                self.inbox.push(text);
+            }
+        }
+    }
+
+    /// Judges the calls that wait for approval again, after the policy has changed.
+    pub fn reconsider(&mut self) {
+        if let Some(Turn { phase: Phase::Working(batch), .. }) = &mut self.turn {
+            batch.reconsider();
+        }
+    }
+
+    pub fn interrupt(&mut self) {
+        if let Some(turn) = &mut self.turn {
+            turn.stop(Ending::Cancelled);
+        }
+    }
+
+    fn append(&mut self, message: Message, cx: &mut Context) {
+        let message = Arc::new(message);
+        self.memory.recall(&message);
+        self.history.push(Arc::clone(&message));
+        cx.emit(Event::Appended(message));
+    }
+}

@@ -1,0 +1,74 @@
+//! Everything that wych itself says to a model, apart from the tools' descriptions and results.
+
+use std::path::Path;
+
+use crate::domain::Stamp;
+use crate::policy::Mode;
+
+/// The same for every user, folder and day, so that it is always cached. What varies travels in
+/// [`surroundings`].
+pub const SYSTEM: &str = include_str!("system.md");
+
+pub(super) const INTERRUPTED: &str = "The user interrupted your last turn. Work that was under way \
+    may be half done. Their next message takes priority over what you were doing.";
+
+pub(super) const CARRY_ON: &str = "Your reply reached the output limit. Carry on from the exact \
+    point where it stopped, with no recap.";
+
+pub(super) const WRAP_UP: &str = "You have reached the turn limit and cannot call tools any more. \
+    Say what is done, what is not, and what the next step would be.";
+
+pub(super) const CUT_OFF_ARGUMENTS: &str = "Not run: the reply reached the output limit in the \
+    middle of these arguments. Do the work in smaller calls, such as a short Write and then Edits.";
+
+pub(super) const MALFORMED_ARGUMENTS: &str =
+    "Not run: the arguments were not a complete JSON object. Send the call again.";
+
+pub(super) const NOT_RUN: &str = "Not run: the turn was stopped first.";
+
+pub(super) const DECLINED: &str = "Not run: the user declined. Do not try to get the same effect \
+    another way; follow what they say next.";
+
+pub(super) const UNKNOWN_OUTCOME: &str = "Interrupted: the outcome is unknown. The call may have \
+    run in full, in part or not at all, so check before repeating it.";
+
+pub(super) fn denied(reason: &str) -> String {
+    format!("Denied: {reason}\nDo not retry it or work around the rule.")
+}
+
+pub(super) fn unattended(reason: &str) -> String {
+    format!(
+        "Denied: {reason}\nThis run has nobody to approve it, so do not retry it or work around \
+         it. Do what you can without it, and say what is left."
+    )
+}
+
+pub(super) fn repeating(tool: &str, count: u32) -> String {
+    format!(
+        "That {tool} call has now failed {count} times unchanged. Find the cause or take another \
+         route; if there is none, stop and explain."
+    )
+}
+
+/// Where and when the model is working.
+pub fn surroundings(dir: &Path, is_repository: bool, mode: Mode, at: Stamp) -> String {
+    let git = if is_repository { "in a git repository" } else { "not in a git repository" };
+    format!(
+        "Working directory: {} ({git})\nSystem: {}\nDate: {}\nPermission mode: {mode}",
+        dir.display(),
+        std::env::consts::OS,
+        at.date(),
+    )
+}
+
+/// What the model must know about a change of mode, if anything.
+pub fn mode_change(from: Mode, to: Mode) -> Option<&'static str> {
+    match (from == Mode::Plan, to == Mode::Plan) {
+        (false, true) => Some(
+            "Plan mode is on: nothing may be changed. Investigate with read-only calls, then \
+             propose a concrete plan and wait.",
+        ),
+        (true, false) => Some("Plan mode is off: you may make changes again."),
+        _ => None,
+    }
+}

@@ -1,0 +1,76 @@
+//! What follows from the end of a request: a retry, tools to run, more to ask, or the turn's end.
+
+use super::batch::Batch;
+use super::{Agent, Context, Ending, Event, Phase, Request, Retry, Turn, prompt};
+use crate::domain::{Block, Message, ModelError, Origin, Reply, Stop};
+
+/// Replies in a row that may stop at the output limit and still be carried on.
+const MAX_CUTOFFS: u32 = 3;
+
+impl Agent {
+    /// Settles a request that has replied, failed, stalled or been cancelled.
+    pub(super) fn close_request(
+        &mut self,
+        turn: &mut Turn,
+        mut request: Request,
+        cx: &mut Context,
+    ) {
+        let result = request.result.take().unwrap_or_else(|| Err(request.stalled()));
+        let usage = result.as_ref().map_or(request.usage, |reply| reply.usage);
+        cx.shared.ledger.charge(&self.setup.model, usage, cx.at.since(request.started));
+        match result {
+            Ok(reply) => self.accept(turn, reply, cx),
+            Err(_) if turn.is_stopping() => {
+                let (id, content) = (format!("interrupted-{}", cx.at.0), request.into_prose());
+                self.append_reply(Reply { id, content, stop: Stop::Finished, usage }, cx);
+            }
+            Err(error) => retry(turn, error, request.retries, cx),
+        }
+    }
+
+    fn accept(&mut self, turn: &mut Turn, mut reply: Reply, cx: &mut Context) {
+        let stop = reply.stop.clone();
+        let wrapping_up = turn.is_wrapping_up(cx);
+        if wrapping_up || matches!(stop, Stop::Refused(_)) {
+            // Some servers ignore `tool_choice`, and a refused reply's calls are not to be trusted.
+            reply.content.retain(|block| !matches!(block, Block::ToolCall(_)));
+        }
+        let cut_off = stop == Stop::OutputLimit;
+        let batch = Batch::new(&reply.content, cut_off);
+        turn.steps += 1;
+        turn.cutoffs = if cut_off { turn.cutoffs + 1 } else { 0 };
+        self.append_reply(reply, cx);
+
+        match stop {
+            Stop::Refused(why) => turn.stop(Ending::Failed(format!("The model declined: {why}"))),
+            _ if wrapping_up => turn.stop(Ending::MaxTurns),
+            _ if turn.cutoffs > MAX_CUTOFFS => turn.stop(Ending::MaxTokens),
+            _ if batch.is_some() => {}
+            Stop::OutputLimit => self.notify(prompt::CARRY_ON.into()),
+            Stop::Finished if self.inbox.is_empty() => turn.stop(Ending::Finished),
+            Stop::Finished | Stop::Paused => {}
+        }
+        if let Some(batch) = batch {
+            turn.phase = Phase::Working(batch);
+        }
+    }
+
+    fn append_reply(&mut self, reply: Reply, cx: &mut Context) {
+        let Reply { id, content, stop, usage } = reply;
+        if !content.is_empty() {
+            let cut_off = stop == Stop::OutputLimit;
+            let origin = Some(Origin { model: self.setup.model.name(), id, usage, cut_off });
+            self.append(Message { origin, ..Message::assistant(content) }, cx);
+        }
+    }
+}
+
+fn retry(turn: &mut Turn, error: ModelError, retries: u32, cx: &mut Context) {
+    match Retry::plan(error, retries, cx.at, cx.shared.seed) {
+        Ok(retry) => {
+            cx.emit(Event::Retrying(retry.clone()));
+            turn.phase = Phase::Waiting(retry);
+        }
+        Err(message) => turn.stop(Ending::Failed(message)),
+    }
+}

@@ -1,0 +1,79 @@
+//! A request in flight: the reply so far, and how long it may stay silent.
+
+use std::time::Duration;
+
+use super::Context;
+use crate::domain::{Block, Cmd, Delta, ModelError, ModelRequest, OpId, Reply, Stamp, Usage};
+
+#[derive(Debug)]
+pub struct Request {
+    pub op: OpId,
+    /// The reply so far. Only the last part grows.
+    pub parts: Vec<Part>,
+    pub(super) started: Stamp,
+    /// Failed tries before this one.
+    pub(super) retries: u32,
+    pub(super) usage: Usage,
+    pub(super) result: Option<Result<Reply, ModelError>>,
+    heard_at: Stamp,
+    patience: Duration,
+}
+
+#[derive(Debug, PartialEq)]
+pub enum Part {
+    Text(String),
+    Thinking(String),
+    /// The name of a tool whose arguments are being written.
+    Calling(String),
+}
+
+impl Request {
+    pub(super) fn send(request: ModelRequest, retries: u32, cx: &mut Context) -> Self {
+        Self {
+            op: cx.start(|op| Cmd::Request { op, request }),
+            parts: Vec::new(),
+            started: cx.at,
+            retries,
+            usage: Usage::default(),
+            result: None,
+            heard_at: cx.at,
+            patience: cx.shared.limits.first_token,
+        }
+    }
+
+    pub(super) fn absorb(&mut self, deltas: Vec<Delta>, cx: &Context) {
+        for delta in deltas {
+            match (delta, self.parts.last_mut()) {
+                (Delta::Text(more), Some(Part::Text(text)))
+                | (Delta::Thinking(more), Some(Part::Thinking(text))) => text.push_str(&more),
+                (Delta::Text(text), _) => self.parts.push(Part::Text(text)),
+                (Delta::Thinking(text), _) => self.parts.push(Part::Thinking(text)),
+                (Delta::Calling(name), _) => self.parts.push(Part::Calling(name)),
+                (Delta::Usage(usage), _) => self.usage = usage,
+            }
+        }
+        self.heard_at = cx.at;
+        if !self.parts.is_empty() {
+            self.patience = cx.shared.limits.idle;
+        }
+    }
+
+    pub(super) fn deadline(&self) -> Stamp {
+        self.heard_at + self.patience
+    }
+
+    pub(super) fn stalled(&self) -> ModelError {
+        let seconds = self.patience.as_secs_f64();
+        ModelError::transient(format!("The model sent nothing for {seconds} s"))
+    }
+
+    /// What is worth keeping of a reply that was cut short: its prose. Reasoning has no signature
+    /// yet, and a call must never run on half its arguments.
+    pub(super) fn into_prose(self) -> Vec<Block> {
+        let prose = self.parts.into_iter().filter_map(|part| match part {
+            Part::Text(text) if !text.trim().is_empty() => Some(Block::text(text)),
+            _ => None,
+        });
+        prose.collect()
+    }
+}

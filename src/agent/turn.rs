@@ -1,0 +1,160 @@
+//! One turn, from a prompt to an [`Ending`], and the function that picks each step of it.
+
+use std::mem;
+use std::sync::Arc;
+
+use super::batch::Batch;
+use super::repeats::{self, Repeats};
+use super::{Agent, Context, Ending, Event, Request, Retry, prompt};
+use crate::domain::{Block, Cmd, Message, ModelRequest, Stamp};
+
+#[derive(Debug)]
+pub struct Turn {
+    pub started: Stamp,
+    pub phase: Phase,
+    /// Replies so far.
+    pub(super) steps: u32,
+    /// Replies in a row that stopped at the output limit.
+    pub(super) cutoffs: u32,
+    /// Set once the turn is to end. It does as soon as nothing is in flight.
+    pub(super) ending: Option<Ending>,
+    expires: Option<Stamp>,
+    repeats: Repeats,
+}
+
+#[derive(Debug)]
+pub enum Phase {
+    /// Between steps. Never lasts beyond an update.
+    Ready,
+    Requesting(Request),
+    Waiting(Retry),
+    Working(Batch),
+}
+
+impl Turn {
+    fn new(cx: &Context) -> Self {
+        Self {
+            started: cx.at,
+            phase: Phase::Ready,
+            steps: 0,
+            cutoffs: 0,
+            ending: None,
+            expires: cx.shared.limits.max_time.map(|time| cx.at + time),
+            repeats: Repeats::default(),
+        }
+    }
+
+    /// The first reason to stop is the one reported.
+    pub(super) fn stop(&mut self, ending: Ending) {
+        self.ending.get_or_insert(ending);
+    }
+
+    pub fn is_stopping(&self) -> bool {
+        self.ending.is_some()
+    }
+
+    pub(super) fn deadline(&self) -> Option<Stamp> {
+        let phase = match &self.phase {
+            Phase::Ready => None,
+            Phase::Requesting(request) => Some(request.deadline()),
+            Phase::Waiting(retry) => Some(retry.due),
+            Phase::Working(batch) => batch.deadline(),
+        };
+        phase.into_iter().chain(self.expires.filter(|_| !self.is_stopping())).min()
+    }
+
+    /// Whether the turn cap is used up, which leaves one reply without tools.
+    pub(super) fn is_wrapping_up(&self, cx: &Context) -> bool {
+        cx.shared.limits.max_turns.is_some_and(|max| self.steps >= max)
+    }
+}
+
+impl Agent {
+    /// Takes every step that is possible now, and leaves the agent waiting or idle.
+    pub fn advance(&mut self, cx: &mut Context) {
+        if self.is_idle() {
+            return;
+        }
+        let mut turn = self.turn.take().unwrap_or_else(|| Turn::new(cx));
+        if turn.expires.is_some_and(|expires| cx.at >= expires) {
+            turn.stop(Ending::MaxTime);
+        }
+        loop {
+            let stopping = turn.is_stopping();
+            match mem::replace(&mut turn.phase, Phase::Ready) {
+                Phase::Ready | Phase::Waiting(_) if stopping => return self.end(turn, cx),
+                Phase::Ready => self.ask_model(&mut turn, 0, cx),
+                Phase::Waiting(retry) if cx.at >= retry.due => {
+                    self.ask_model(&mut turn, retry.attempt, cx);
+                }
+                Phase::Requesting(request) if request.result.is_some() => {
+                    self.close_request(&mut turn, request, cx);
+                }
+                Phase::Requesting(request) if stopping || cx.at >= request.deadline() => {
+                    cx.run(Cmd::Cancel(request.op));
+                    self.close_request(&mut turn, request, cx);
+                }
+                Phase::Working(mut batch) => {
+                    if stopping {
+                        batch.abandon(cx);
+                    }
+                    batch.advance(&self.setup.tools, &mut self.memory, cx);
+                    if !batch.is_done() {
+                        turn.phase = Phase::Working(batch);
+                        break;
+                    }
+                    self.close_batch(&mut turn, batch, cx);
+                }
+                waiting => {
+                    turn.phase = waiting;
+                    break;
+                }
+            }
+        }
+        self.turn = Some(turn);
+    }
+
+    fn ask_model(&mut self, turn: &mut Turn, retries: u32, cx: &mut Context) {
+        if !cx.shared.ledger.allows(cx.shared.limits.max_budget_usd) {
+            return turn.stop(Ending::MaxBudget);
+        }
+        let wrapping_up = turn.is_wrapping_up(cx);
+        if wrapping_up && retries == 0 {
+            self.notify(prompt::WRAP_UP.into());
+        }
+        let notices = self.notices.drain(..).map(Block::notice);
+        let content: Vec<_> = notices.chain(self.inbox.drain(..).map(Block::text)).collect();
+        if !content.is_empty() {
+            self.append(Message::user(content), cx);
+        }
+        let request = ModelRequest {
+            model: Arc::clone(&self.setup.model),
+            system: Arc::clone(&self.setup.system),
+            tools: self.setup.tools.specs(),
+            may_call_tools: !wrapping_up,
+            messages: self.history.clone(),
+            max_tokens: self.setup.max_tokens,
+            effort: self.setup.effort,
+        };
+        turn.phase = Phase::Requesting(Request::send(request, retries, cx));
+    }
+
+    fn close_batch(&mut self, turn: &mut Turn, batch: Batch, cx: &mut Context) {
+        match turn.repeats.observe(batch.outcomes()) {
+            Some((call, repeats::STOP_AT..)) => turn.stop(Ending::Looping(call.name.clone())),
+            Some((call, count @ repeats::WARN_AT..)) => {
+                self.notify(prompt::repeating(&call.name, count));
+            }
+            _ => {}
+        }
+        self.append(batch.into_results(), cx);
+    }
+
+    fn end(&mut self, turn: Turn, cx: &mut Context) {
+        let ending = turn.ending.unwrap_or(Ending::Finished);
+        if ending == Ending::Cancelled {
+            self.notify(prompt::INTERRUPTED.into());
+        }
+        cx.emit(Event::Ended { ending, unsent: mem::take(&mut self.inbox) });
+    }
+}

@@ -1,0 +1,101 @@
+//! The first state, made from values alone, so that a run can be started again from a record.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Front, Msg, State, update};
+use crate::agent::{Agent, Core, Ledger, Limits, Record, Setup, Shared, prompt};
+use crate::domain::{Cmd, Effort, Meta, Model, OpIds, Session, Stamp};
+use crate::policy::Policy;
+use crate::tools::Toolset;
+use crate::ui::headless::{Format, Headless, Input, Source};
+use crate::ui::transcript::Transcript;
+use crate::ui::{Look, Screen};
+
+/// How the user wants the agent to work.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Config {
+    pub system_prompt: Option<String>,
+    pub append_system_prompt: Option<String>,
+    /// `None` offers them all.
+    pub tools: Option<Vec<String>>,
+    pub output_schema: Option<serde_json::Value>,
+    pub effort: Option<Effort>,
+    pub max_tokens: Option<u64>,
+    pub limits: Limits,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum FrontEnd {
+    Tui(Look),
+    Headless { prompt: String, source: Source, format: Format, stdout_is_terminal: bool },
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Boot {
+    pub config: Config,
+    pub model: Model,
+    pub policy: Policy,
+    /// Without messages if it is new.
+    pub session: Session,
+    pub project: PathBuf,
+    pub is_repository: bool,
+    pub front_end: FrontEnd,
+    /// What the user should be told before anything else.
+    pub warnings: Vec<String>,
+    pub seed: u64,
+}
+
+/// Fails, saying why, if the configuration cannot work.
+pub fn init(boot: Boot, at: Stamp) -> Result<(State, Vec<Cmd>), String> {
+    let Boot { config, model, policy, session, project, front_end, .. } = boot;
+    let Session { meta, messages } = session;
+    let saved = (!messages.is_empty()).then(|| meta.clone());
+    let record = Record::new(saved, Meta { model: model.name(), cwd: project.clone(), ..meta });
+
+    let mut cmds = Vec::new();
+    let mut front = match front_end {
+        FrontEnd::Tui(look) => Front::Tui(Box::new(Screen::new(look, Transcript::new(&messages)))),
+        FrontEnd::Headless { prompt, source, format, stdout_is_terminal } => {
+            let input = Input::open(source, prompt, at, &mut cmds);
+            Front::Headless(Box::new(Headless::new(input, format, stdout_is_terminal)))
+        }
+    };
+    for warning in boot.warnings {
+        front.warn(warning, &mut cmds);
+    }
+
+    let surroundings = prompt::surroundings(&project, boot.is_repository, policy.mode, at);
+    let limits = config.limits.clone();
+    let mut agent = Agent::new(setup(config, model, &policy)?, project, messages);
+    agent.notify(surroundings);
+    let shared = Shared {
+        policy,
+        limits,
+        ledger: Ledger::default(),
+        can_ask: matches!(front, Front::Tui(_)),
+        seed: boot.seed,
+        ops: OpIds::default(),
+    };
+    let core = Box::new(Core { now: at, agent, shared, record, exit: None, outputs: Vec::new() });
+    let (state, first) = update(State { core, front }, at, Msg::Tick);
+    cmds.extend(first);
+    Ok((state, cmds))
+}
+
+fn setup(config: Config, model: Model, policy: &Policy) -> Result<Setup, String> {
+    if config.limits.max_budget_usd.is_some() && model.price.is_none() {
+        let name = model.name();
+        return Err(format!("--max-budget-usd cannot be kept: the price of {name} is not known."));
+    }
+    let is_listed =
+        |name: &str| config.tools.as_ref().is_none_or(|it| it.iter().any(|t| t == name));
+    let tools = Toolset::new(|name| is_listed(name) && policy.offers(name), config.output_schema)?;
+    let base = config.system_prompt.unwrap_or_else(|| prompt::SYSTEM.trim_end().into());
+    let parts = [Some(base), config.append_system_prompt].into_iter().flatten();
+    let system = parts.filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n\n");
+    let Config { effort, max_tokens, .. } = config;
+    Ok(Setup { model: Arc::new(model), system: system.into(), tools, effort, max_tokens })
+}

@@ -1,0 +1,15 @@
+//! The whole program as one state, one reducer and one view.
+
+mod boot;
+mod headless;
+mod msg;
+mod state;
+mod tui;
+mod update;
+mod view;
+
+pub use boot::{Boot, Config, FrontEnd, init};
+pub use msg::{Msg, Scrolls, Signal};
+pub use state::{Front, State};
+pub use update::update;
+pub use view::{Drawn, RenderCache, view};

@@ -1,0 +1,59 @@
+//! Everything that can happen to the program.
+
+use serde::{Deserialize, Serialize};
+
+use crate::agent::Report;
+use crate::domain::{Key, OpId};
+use crate::ui::headless::Piped;
+use crate::ui::transcript::Scroll;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Msg {
+    Key(Key),
+    Paste(String),
+    /// Rows to scroll by; up is negative.
+    Wheel(isize),
+    Resize {
+        columns: u16,
+        rows: u16,
+    },
+    /// The view found that a scroll position was not quite where the state had it.
+    Scrolled(Scrolls),
+    Report(OpId, Report),
+    Stdin(Piped),
+    /// The journal could not be written, for this reason.
+    SaveFailed(String),
+    Signal(Signal),
+    /// The state's deadline has come.
+    Tick,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Scrolls {
+    pub transcript: Scroll,
+    pub dialog: usize,
+}
+
+/// Each is its POSIX number.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Signal {
+    Hangup = 1,
+    Interrupt = 2,
+    Quit = 3,
+    /// Nobody reads the output any more.
+    BrokenPipe = 13,
+    Terminate = 15,
+}
+
+impl Signal {
+    pub fn exit_code(self) -> u8 {
+        128 + self as u8
+    }
+}
+
+impl Msg {
+    /// Whether its effect can wait for the next frame, to be drawn together with others.
+    pub fn is_trickle(&self) -> bool {
+        matches!(self, Self::Report(_, Report::Streamed(_) | Report::Progress(_)) | Self::Tick)
+    }
+}

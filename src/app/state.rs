@@ -1,0 +1,34 @@
+//! The one state.
+
+use crate::agent::Core;
+use crate::domain::Stamp;
+use crate::ui::headless::Headless;
+use crate::ui::{Screen, status};
+
+#[derive(Debug)]
+pub struct State {
+    pub core: Box<Core>,
+    pub front: Front,
+}
+
+#[derive(Debug)]
+pub enum Front {
+    Tui(Box<Screen>),
+    Headless(Box<Headless>),
+}
+
+impl State {
+    /// When the reducer next needs a [`Tick`](super::Msg::Tick). An idle program has none.
+    pub fn deadline(&self) -> Option<Stamp> {
+        let Core { agent, now, .. } = &*self.core;
+        let front = match &self.front {
+            Front::Tui(screen) => {
+                let dialog = screen.dialog.as_ref().and_then(|dialog| dialog.deadline());
+                let hint = screen.hint.map(|(_, until)| until);
+                [status::next_change(agent, screen, *now), dialog, hint].into_iter().flatten().min()
+            }
+            Front::Headless(headless) => headless.input.deadline(),
+        };
+        front.into_iter().chain(agent.deadline()).min()
+    }
+}

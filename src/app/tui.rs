@@ -1,0 +1,157 @@
+//! Routes the TUI's input down its layers (dialog, keymap, draft) and the agent's events up.
+
+use super::Msg;
+use crate::agent::{Answer, Core, Ending, Event, Output};
+use crate::domain::{Cmd, Key, Role, Stream};
+use crate::slash;
+use crate::ui::Screen;
+use crate::ui::approval::{Dialog, Focus, Response};
+use crate::ui::composer::{Composer, Edit};
+use crate::ui::keymap::{self, Action};
+use crate::ui::transcript::{Level, Scroll};
+
+const QUIT_HINT: &str = "Ctrl+C again quits";
+
+pub fn handle(core: &mut Core, screen: &mut Screen, msg: Msg) {
+    match msg {
+        Msg::Key(key) => press(core, screen, key),
+        Msg::Paste(text) => draft(core, screen, |composer| composer.paste(&text)),
+        Msg::Wheel(rows) => scroll(screen, rows),
+        Msg::Resize { columns, rows } => (screen.look.columns, screen.look.rows) = (columns, rows),
+        Msg::Scrolled(scrolls) => {
+            screen.transcript.scroll = scrolls.transcript;
+            if let Some(dialog) = &mut screen.dialog {
+                dialog.scroll = scrolls.dialog;
+            }
+        }
+        _ => {}
+    }
+}
+
+/// Brings the screen into line with the agent and the clock.
+pub fn sync(core: &Core, screen: &mut Screen) {
+    let approval = core.agent.approval().map(|(_, approval)| approval);
+    if screen.dialog.as_ref().map(|dialog| dialog.id) != approval.map(|approval| approval.id) {
+        let has_draft = !screen.composer.is_empty();
+        screen.dialog = approval.map(|approval| Dialog::new(approval, has_draft, core.now));
+    }
+    if let Some(dialog) = &mut screen.dialog {
+        dialog.wake(core.now);
+    }
+    screen.hint.take_if(|(_, until)| core.now >= *until);
+}
+
+pub fn observe(core: &Core, screen: &mut Screen, event: Event) {
+    let transcript = &mut screen.transcript;
+    match event {
+        Event::Appended(message) => transcript.append(&message),
+        Event::Retrying(retry) => transcript.note(Level::Warning, retry.to_string()),
+        // The call's own result says so.
+        Event::Denied { .. } => {}
+        Event::Ended { ending, unsent } => {
+            screen.composer.restore(&unsent);
+            let last = core.agent.history().last();
+            match ending {
+                Ending::Finished if last.is_some_and(|last| last.role == Role::User) => {
+                    transcript.note(Level::Info, "The model ended without a word.");
+                }
+                Ending::Finished | Ending::Declined => {}
+                Ending::Cancelled => transcript.note(Level::Info, ending.to_string()),
+                _ => transcript.note(Level::Error, ending.to_string()),
+            }
+        }
+    }
+}
+
+pub fn farewell(core: &Core) -> Option<Cmd> {
+    let how = format!("Continue with: wych --resume {}\n", core.record.meta.id);
+    core.record.is_started().then_some(Cmd::Print(Stream::Stdout, how))
+}
+
+fn press(core: &mut Core, screen: &mut Screen, key: Key) {
+    let has_draft = !screen.composer.is_empty();
+    let response = screen.dialog.as_mut().map(|dialog| dialog.press(key, has_draft));
+    match (response, key.typed()) {
+        (Some(Response::Answered(choice)), _) => answer(core, screen, choice),
+        (Some(Response::Handled), _) => {}
+        (_, Some(c)) => draft(core, screen, |composer| composer.type_char(c)),
+        (_, None) => {
+            if let Some(action) = keymap::action(key) {
+                act(core, screen, action);
+            }
+        }
+    }
+}
+
+fn act(core: &mut Core, screen: &mut Screen, action: Action) {
+    // An approval shows only part of the screen's height, and paging must skip none of its body.
+    let page = (screen.look.rows / if screen.dialog.is_some() { 5 } else { 2 }).max(1) as isize;
+    let columns = screen.look.columns;
+    let has_draft = !screen.composer.is_empty();
+    match action {
+        Action::Submit => submit(core, screen),
+        Action::Interrupt => core.agent.interrupt(),
+        Action::Cancel if !core.agent.is_idle() => core.agent.interrupt(),
+        Action::Cancel if has_draft => {
+            screen.composer.clear();
+            screen.hint("Ctrl+_ brings the draft back", core.now);
+        }
+        Action::Cancel if screen.is_hinting(QUIT_HINT) => core.exit = Some(0),
+        Action::Cancel => screen.hint(QUIT_HINT, core.now),
+        Action::DeleteOrQuit if has_draft => act(core, screen, Action::Edit(Edit::Delete)),
+        Action::DeleteOrQuit => core.exit = Some(0),
+        Action::Suspend => core.outputs.push(Output::Cmd(Cmd::Suspend)),
+        Action::CycleMode => core.set_mode(core.shared.policy.mode.next()),
+        Action::ToggleDetail => screen.transcript.is_expanded ^= true,
+        Action::PageUp => scroll(screen, -page),
+        Action::PageDown => scroll(screen, page),
+        Action::Follow => screen.transcript.scroll = Scroll::default(),
+        Action::Edit(edit) => draft(core, screen, |composer| composer.edit(edit, columns)),
+    }
+}
+
+/// Every change to the draft goes through here, which keeps an approval from taking the next key.
+fn draft<T>(core: &Core, screen: &mut Screen, change: impl FnOnce(&mut Composer) -> T) -> T {
+    let result = change(&mut screen.composer);
+    if let Some(dialog) = &mut screen.dialog {
+        dialog.defer(!screen.composer.is_empty(), core.now);
+    }
+    result
+}
+
+fn submit(core: &mut Core, screen: &mut Screen) {
+    let text = draft(core, screen, Composer::take);
+    if text.is_empty() {
+        return;
+    }
+    screen.transcript.scroll = Scroll::default();
+    if screen.dialog.as_ref().is_some_and(|dialog| dialog.focus == Focus::Instead) {
+        return answer(core, screen, Answer::Instead(text));
+    }
+    match slash::run(&text, core, screen) {
+        None => core.agent.prompt(text),
+        Some(Ok(())) => {}
+        Some(Err(why)) => {
+            screen.transcript.note(Level::Error, why);
+            draft(core, screen, |composer| composer.restore(&[text]));
+        }
+    }
+}
+
+fn answer(core: &mut Core, screen: &Screen, answer: Answer) {
+    if let Some(dialog) = &screen.dialog {
+        let (agent, mut cx) = core.lend();
+        agent.answer(dialog.id, answer, &mut cx);
+    }
+}
+
+/// The transcript and an approval's body scroll as if the body came after the transcript's end.
+fn scroll(screen: &mut Screen, rows: isize) {
+    let transcript = &mut screen.transcript.scroll;
+    match &mut screen.dialog {
+        Some(dialog) if dialog.scroll > 0 || (rows > 0 && transcript.anchor.is_none()) => {
+            dialog.scroll = dialog.scroll.saturating_add_signed(rows);
+        }
+        _ => transcript.nudge = transcript.nudge.saturating_add(rows),
+    }
+}

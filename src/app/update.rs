@@ -1,0 +1,89 @@
+//! The reducer: hand the message to whom it concerns, then let everything that can move, move.
+
+use std::mem;
+
+use super::{Front, Msg, State, headless, tui};
+use crate::agent::Output;
+use crate::domain::{Cmd, Stamp};
+use crate::ui::headless::warn;
+use crate::ui::transcript::Level;
+
+pub fn update(mut state: State, at: Stamp, msg: Msg) -> (State, Vec<Cmd>) {
+    let mut cmds = Vec::new();
+    state.core.now = at;
+    state.handle(msg, &mut cmds);
+    state.settle(&mut cmds);
+    (state, cmds)
+}
+
+impl State {
+    fn handle(&mut self, msg: Msg, cmds: &mut Vec<Cmd>) {
+        let core = &mut self.core;
+        match (msg, &mut self.front) {
+            (Msg::Report(op, report), _) => {
+                let (agent, mut cx) = core.lend();
+                agent.receive(op, report, &mut cx);
+            }
+            (Msg::Signal(signal), _) => core.exit = core.exit.or(Some(signal.exit_code())),
+            (Msg::SaveFailed(cause), front) => {
+                front.warn(format!("This conversation is not being saved: {cause}"), cmds);
+            }
+            (Msg::Stdin(piped), Front::Headless(headless)) => headless.input.receive(piped),
+            (msg, Front::Tui(screen)) => tui::handle(core, screen, msg),
+            (_, Front::Headless(_)) => {}
+        }
+    }
+
+    fn settle(&mut self, cmds: &mut Vec<Cmd>) {
+        loop {
+            if self.core.exit.is_some() {
+                self.core.agent.interrupt();
+            }
+            let (agent, mut cx) = self.core.lend();
+            agent.advance(&mut cx);
+            self.route(cmds);
+            let has_more = match &mut self.front {
+                Front::Headless(headless) => headless::step(&mut self.core, headless, cmds),
+                Front::Tui(screen) => {
+                    tui::sync(&self.core, screen);
+                    false
+                }
+            };
+            if !has_more {
+                break;
+            }
+        }
+        if let Some(code) = self.core.exit.filter(|_| self.core.agent.is_idle()) {
+            if let Front::Tui(_) = self.front {
+                cmds.extend(tui::farewell(&self.core));
+            }
+            cmds.push(Cmd::Exit(code));
+        }
+    }
+
+    /// Passes on commands, and shows the agent's events to the journal and the front end.
+    fn route(&mut self, cmds: &mut Vec<Cmd>) {
+        let core = &mut self.core;
+        for output in mem::take(&mut core.outputs) {
+            match output {
+                Output::Cmd(cmd) => cmds.push(cmd),
+                Output::Event(event) => {
+                    core.record.observe(&event, &core.shared.ledger, cmds);
+                    match &mut self.front {
+                        Front::Tui(screen) => tui::observe(core, screen, event),
+                        Front::Headless(headless) => headless.observe(&event, core, cmds),
+                    }
+                }
+            }
+        }
+    }
+}
+
+impl Front {
+    pub(super) fn warn(&mut self, text: String, cmds: &mut Vec<Cmd>) {
+        match self {
+            Self::Tui(screen) => screen.transcript.note(Level::Warning, text),
+            Self::Headless(_) => cmds.push(warn(text)),
+        }
+    }
+}

@@ -1,0 +1,92 @@
+//! The screen, from the bottom up: footer, input box or approval, status, transcript.
+
+use ratatui::buffer::Buffer;
+use ratatui::layout::{Position, Rect};
+use wych_widgets::editor;
+use wych_widgets::text::{Row, Styled, paint_rows};
+
+use super::{Front, Msg, Scrolls, State};
+use crate::agent::Core;
+use crate::ui::approval::{self, Focus};
+use crate::ui::{Screen, composer, footer, status, transcript};
+
+/// On a screen with more rows than this to spare, an approval leaves some to the transcript.
+const APPROVAL_ROWS: usize = 14;
+
+/// What drawing remembers between frames. The runtime owns it, and it decides nothing.
+#[derive(Default)]
+pub struct RenderCache {
+    transcript: transcript::view::Cache,
+    approval: approval::view::Cache,
+    draft: editor::Scroll,
+}
+
+#[derive(Debug, Default)]
+pub struct Drawn {
+    /// Where the terminal's own cursor belongs, if it is to be shown.
+    pub cursor: Option<Position>,
+    /// What the reducer should hear about the layout.
+    pub feedback: Option<Msg>,
+}
+
+pub fn view(state: &State, cache: &mut RenderCache, buffer: &mut Buffer) -> Drawn {
+    let State { core, front: Front::Tui(screen) } = state else { return Drawn::default() };
+    let Core { agent, shared, record, now, .. } = &**core;
+    let Screen { transcript, theme, .. } = &**screen;
+    let (project, width) = (&record.meta.cwd, buffer.area.width.into());
+    let mut page = Stack { free: buffer.area, buffer };
+
+    page.push(&[footer::row(screen, agent, shared.policy.mode, record.cost_usd(&shared.ledger))]);
+    let cursor = draw_draft(screen, &mut cache.draft, &mut page);
+    let dialog = screen.dialog.as_ref();
+    let asked = Scrolls { transcript: transcript.scroll, dialog: dialog.map_or(0, |it| it.scroll) };
+    let mut found = asked;
+    if let Some((dialog, (call, approval))) = dialog.zip(agent.approval()) {
+        let spare = usize::from(page.free.height.saturating_sub(1));
+        let height = spare.min((spare * 3 / 4).max(APPROVAL_ROWS));
+        let view = approval::view::View { dialog, call, approval, project, theme, width };
+        let (rows, scroll) = view.rows(height, &mut cache.approval);
+        found.dialog = scroll;
+        page.push(&rows);
+    }
+    page.push(&[Styled::new(&"─".repeat(width), theme.border).into()]);
+    page.push(&status::rows(agent, screen, *now));
+    page.take(1);
+
+    let view = transcript::view::View { transcript, agent, project, theme };
+    found.transcript = view.draw(&mut cache.transcript, page.free, page.buffer);
+    Drawn { cursor, feedback: (found != asked).then_some(Msg::Scrolled(found)) }
+}
+
+/// Returns the caret's cell, or `None` if an approval has taken the draft's place.
+fn draw_draft(screen: &Screen, scroll: &mut editor::Scroll, page: &mut Stack) -> Option<Position> {
+    let placeholder = match screen.dialog.as_ref().map(|dialog| dialog.focus) {
+        Some(Focus::Choices) => return None,
+        Some(Focus::Draft { .. }) if screen.composer.is_empty() => return None,
+        Some(_) => "What should wych do instead?",
+        None => "Ask for anything, or /help",
+    };
+    let editor = composer::view::editor(&screen.composer, placeholder);
+    let width = composer::view::text_width(page.free.width);
+    let area = page.take(editor.height(width, page.free.height / 3));
+    Some(composer::view::draw(&editor, area, page.buffer, scroll, &screen.theme))
+}
+
+/// Hands out the screen's rows from the bottom.
+struct Stack<'a> {
+    free: Rect,
+    buffer: &'a mut Buffer,
+}
+
+impl Stack<'_> {
+    fn take(&mut self, height: u16) -> Rect {
+        let height = height.min(self.free.height);
+        self.free.height -= height;
+        Rect { y: self.free.bottom(), height, ..self.free }
+    }
+
+    fn push(&mut self, rows: &[Row]) {
+        let area = self.take(rows.len().try_into().unwrap_or(u16::MAX));
+        paint_rows(rows, area, self.buffer);
+    }
+}

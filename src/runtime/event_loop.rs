@@ -1,0 +1,167 @@
+//! The loop: wait for a message, update, run the commands, draw. It sleeps when nothing happens.
+
+use std::collections::VecDeque;
+use std::io::{self, Write};
+use std::time::Duration;
+
+use tokio::sync::mpsc;
+use tokio::time::{Instant, sleep_until};
+
+use super::clock::Clock;
+use super::executor::Executor;
+use super::model::Models;
+use super::terminal::Terminal;
+use super::{signals, stdin};
+use crate::app::{Front, Msg, Signal, State, update};
+use crate::domain::{Cmd, Entry, Stream};
+use crate::host::sessions::Journal;
+use crate::host::shell::Shell;
+
+/// Streamed output is drawn at most this often. Everything else is drawn at once.
+const FRAME: Duration = Duration::from_millis(16);
+const QUEUE: usize = 256;
+
+/// What the loop acts through.
+pub struct World {
+    pub clock: Clock,
+    pub models: Models,
+    pub shell: Shell,
+    pub journal: Option<Journal>,
+}
+
+struct Loop {
+    clock: Clock,
+    executor: Executor,
+    journal: Option<Journal>,
+    is_save_failing: bool,
+    terminal: Option<Terminal>,
+    /// Messages that the loop itself gives rise to.
+    own: VecDeque<Msg>,
+    /// From the user, and so taken before `inbox`.
+    input: mpsc::Receiver<Msg>,
+    inbox: mpsc::Receiver<Msg>,
+    to_inbox: mpsc::Sender<Msg>,
+}
+
+/// Runs until the reducer asks to exit, and returns its code.
+pub async fn run(mut state: State, mut cmds: Vec<Cmd>, world: World) -> io::Result<u8> {
+    let mut this = Loop::new(world, matches!(state.front, Front::Tui(_)))?;
+    let mut drawn_at = Instant::now();
+    let mut draw_at = this.terminal.as_ref().map(|_| drawn_at);
+    loop {
+        for cmd in cmds {
+            if let Cmd::Exit(code) = cmd {
+                return Ok(code);
+            }
+            this.execute(cmd)?;
+        }
+        // Keys that are already waiting share a frame.
+        if this.input.is_empty() && draw_at.take_if(|due| *due <= Instant::now()).is_some() {
+            drawn_at = Instant::now();
+            this.draw(&state);
+        }
+        let deadline = state.deadline().and_then(|stamp| this.clock.instant(stamp));
+        let msg = this.next(deadline.into_iter().chain(draw_at).min()).await;
+        if let Some(terminal) = &mut this.terminal {
+            let due = if msg.is_trickle() { drawn_at + FRAME } else { drawn_at };
+            draw_at = draw_at.into_iter().chain([due]).min();
+            if let Msg::Resize { .. } = msg {
+                terminal.forget();
+            }
+        }
+        (state, cmds) = update(state, this.clock.now(), msg);
+    }
+}
+
+impl Loop {
+    fn new(World { clock, models, shell, journal }: World, is_tui: bool) -> io::Result<Self> {
+        let (to_input, input) = mpsc::channel(QUEUE);
+        let (to_inbox, inbox) = mpsc::channel(QUEUE);
+        signals::listen(&to_input)?;
+        Ok(Self {
+            clock,
+            executor: Executor::new(to_inbox.clone(), models, shell),
+            journal,
+            is_save_failing: false,
+            terminal: is_tui.then(|| Terminal::open(to_input)).transpose()?,
+            own: VecDeque::new(),
+            input,
+            inbox,
+            to_inbox,
+        })
+    }
+
+    async fn next(&mut self, wake_at: Option<Instant>) -> Msg {
+        if let Some(msg) = self.own.pop_front() {
+            return msg;
+        }
+        tokio::select! {
+            biased;
+            Some(msg) = self.input.recv() => msg,
+            Some(msg) = self.inbox.recv() => msg,
+            () = sleep_until(wake_at.unwrap_or_else(Instant::now)), if wake_at.is_some() => Msg::Tick,
+        }
+    }
+
+    fn draw(&mut self, state: &State) {
+        match self.terminal.as_mut().map(|terminal| terminal.draw(state)) {
+            Some(Ok(feedback)) => self.own.extend(feedback),
+            Some(Err(_)) => {
+                self.terminal = None;
+                self.own.push_back(Msg::Signal(Signal::Hangup));
+            }
+            None => {}
+        }
+    }
+
+    fn execute(&mut self, cmd: Cmd) -> io::Result<()> {
+        match cmd {
+            Cmd::Request { op, request } => {
+                let (model, messages) = (&request.model.id, request.messages.len());
+                tracing::debug!(?op, model, messages, "request");
+                self.executor.request(op, request);
+            }
+            Cmd::Resolve { op, paths } => self.executor.resolve(op, paths),
+            Cmd::RunTool { op, job } => {
+                tracing::debug!(?op, tool = job.call.name, job.dry_run, "run");
+                self.executor.run_tool(op, job);
+            }
+            Cmd::Cancel(op) => self.executor.cancel(op),
+            Cmd::Journal(entry) => self.save(&entry),
+            Cmd::ReadStdin { by_line } => stdin::read(by_line, self.to_inbox.clone()),
+            Cmd::Print(stream, text) => self.print(stream, &text)?,
+            Cmd::Suspend => {
+                self.own.extend(self.terminal.as_mut().map(Terminal::suspend).transpose()?)
+            }
+            Cmd::Exit(_) => unreachable!("the loop returns instead"),
+        }
+        Ok(())
+    }
+
+    /// Reports only the first of a run of failures.
+    fn save(&mut self, entry: &Entry) {
+        let error = self.journal.as_mut().and_then(|journal| journal.append(entry).err());
+        if let Some(error) = error.as_ref().filter(|_| !self.is_save_failing) {
+            self.own.push_back(Msg::SaveFailed(error.to_string()));
+        }
+        self.is_save_failing = error.is_some();
+    }
+
+    fn print(&mut self, stream: Stream, text: &str) -> io::Result<()> {
+        match (&mut self.terminal, stream) {
+            (Some(terminal), _) => terminal.parting_words.push_str(text),
+            // Losing a progress line is no reason to stop.
+            (None, Stream::Stderr) => drop(io::stderr().write_all(text.as_bytes())),
+            (None, Stream::Stdout) => {
+                let mut stdout = io::stdout().lock();
+                match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
+                    Err(error) if error.kind() == io::ErrorKind::BrokenPipe => {
+                        self.own.push_back(Msg::Signal(Signal::BrokenPipe));
+                    }
+                    result => result?,
+                }
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,99 @@
+//! Runs operations. Each one sends exactly one final report, even if it is cancelled or panics.
+
+use std::collections::HashMap;
+use std::panic::AssertUnwindSafe;
+use std::path::PathBuf;
+use std::pin::pin;
+use std::sync::Arc;
+
+use futures_util::FutureExt;
+use tokio::sync::mpsc;
+use tokio_util::sync::CancellationToken;
+
+use super::model::Models;
+use crate::agent::Report;
+use crate::app::Msg;
+use crate::domain::{ModelError, ModelRequest, OpId, Outcome, ToolJob};
+use crate::host::paths;
+use crate::host::shell::Shell;
+use crate::tools::run::{Link, run};
+
+/// Interim reports that may wait for the loop before their source has to.
+const BACKLOG: usize = 16;
+const CRASHED: &str = "wych crashed while doing this; its log says where.";
+
+pub struct Executor {
+    inbox: mpsc::Sender<Msg>,
+    models: Models,
+    shell: Arc<Shell>,
+    /// An operation cancels its own token as it ends.
+    running: HashMap<OpId, CancellationToken>,
+}
+
+impl Executor {
+    pub fn new(inbox: mpsc::Sender<Msg>, models: Models, shell: Shell) -> Self {
+        Self { inbox, models, shell: Arc::new(shell), running: HashMap::new() }
+    }
+
+    pub fn request(&mut self, op: OpId, request: ModelRequest) {
+        let models = self.models.clone();
+        let work = |deltas, cancel: CancellationToken| async move {
+            let result = cancel.run_until_cancelled(models.request(request, deltas)).await;
+            let result = result.unwrap_or_else(|| Err(ModelError::fatal("Cancelled")));
+            Report::Replied(result.inspect_err(|error| tracing::warn!("{}", error.message)))
+        };
+        self.start(op, work, Report::Streamed, Report::Replied(Err(ModelError::fatal(CRASHED))));
+    }
+
+    pub fn run_tool(&mut self, op: OpId, job: ToolJob) {
+        let shell = Arc::clone(&self.shell);
+        let work =
+            |progress, cancel| run(job, Link { cancel, progress, shell }).map(Report::Finished);
+        self.start(op, work, Report::Progress, Report::Finished(Outcome::error(CRASHED)));
+    }
+
+    pub fn resolve(&mut self, op: OpId, paths: Vec<PathBuf>) {
+        // With no paths in the answer, the policy denies the call.
+        let resolve = move || paths.iter().map(|path| paths::resolve(path)).collect();
+        let work = |_, _| async {
+            Report::Resolved(tokio::task::spawn_blocking(resolve).await.unwrap_or_default())
+        };
+        self.start(op, work, Report::Progress, Report::Resolved(Vec::new()));
+    }
+
+    pub fn cancel(&mut self, op: OpId) {
+        self.running.remove(&op).inspect(|token| token.cancel());
+    }
+
+    fn start<T: Send + 'static, F: Future<Output = Report> + Send + 'static>(
+        &mut self,
+        op: OpId,
+        work: impl FnOnce(mpsc::Sender<T>, CancellationToken) -> F,
+        interim: fn(T) -> Report,
+        if_it_panics: Report,
+    ) {
+        let cancel = CancellationToken::new();
+        self.running.retain(|_, token| !token.is_cancelled());
+        self.running.insert(op, cancel.clone());
+        let (sender, mut news) = mpsc::channel(BACKLOG);
+        let work = AssertUnwindSafe(work(sender, cancel.clone())).catch_unwind();
+        let inbox = self.inbox.clone();
+        tokio::spawn(async move {
+            // A send fails only once the loop has ended.
+            let send = async |report| drop(inbox.send(Msg::Report(op, report)).await);
+            let mut work = pin!(work);
+            let last = loop {
+                tokio::select! {
+                    biased;
+                    last = &mut work => break last.unwrap_or(if_it_panics),
+                    Some(item) = news.recv() => send(interim(item)).await,
+                }
+            };
+            cancel.cancel();
+            while let Ok(item) = news.try_recv() {
+                send(interim(item)).await;
+            }
+            send(last).await;
+        });
+    }
+}

@@ -1,0 +1,168 @@
+//! From what the command line asked for to a running program: looks at the machine once, and puts
+//! all that it finds into the reducer's [`Boot`].
+
+use std::io::{IsTerminal, stdin, stdout};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+use std::{env, fs};
+
+use uuid::Uuid;
+
+use super::clock::Clock;
+use super::event_loop::{self, World};
+use super::model::Models;
+use super::terminal;
+use crate::app::{self, Boot, Config, FrontEnd};
+use crate::domain::{SessionId, parse_seconds};
+use crate::host::credentials::{self, Credentials};
+use crate::host::sessions::{Opened, Store};
+use crate::host::shell::Shell;
+use crate::host::{log, paths};
+use crate::policy::{Mode, Policy, Rule};
+use crate::providers;
+use crate::ui::Look;
+use crate::ui::headless::{Format, Source};
+
+/// The turn cap when nobody is watching and none was given.
+const HEADLESS_MAX_TURNS: u32 = 100;
+
+#[derive(Debug)]
+pub struct Launch {
+    pub config: Config,
+    pub model: Option<String>,
+    /// Inline JSON, or the path of a file.
+    pub json_schema: Option<String>,
+    pub mode: Mode,
+    pub allow: Vec<Rule>,
+    pub deny: Vec<Rule>,
+    pub resume: Resume,
+    /// `None` opens the TUI, unless input is piped in.
+    pub headless: Option<Headless>,
+    pub verbose: bool,
+}
+
+#[derive(Debug)]
+pub enum Resume {
+    Nothing,
+    Newest,
+    Existing(SessionId),
+    OrCreate(SessionId),
+}
+
+#[derive(Debug)]
+pub struct Headless {
+    pub prompt: String,
+    pub source: Source,
+    pub format: Format,
+}
+
+/// Returns the exit code, or why the program could not start or go on.
+pub fn launch(launch: Launch) -> Result<u8, String> {
+    let clock = Clock::start();
+    let project = env::current_dir().map_err(|error| format!("No working directory: {error}"))?;
+    let home = paths::resolve(&env::home_dir().ok_or("No home folder: set HOME.")?);
+    let wych_home = var("WYCH_HOME").map_or_else(|| home.join(".wych"), |dir| project.join(dir));
+    let wych_home = paths::resolve(&wych_home);
+    let credentials = Credentials::from_env();
+    let verbose = launch.verbose || is_set("WYCH_DEBUG");
+    log::start(wych_home.join("logs/wych.log"), credentials.clone(), verbose);
+
+    let front_end = front_end(launch.headless)?;
+    let config = complete(launch.config, launch.json_schema.as_deref(), &front_end)?;
+    let store = Store::new(wych_home.join("sessions"), credentials.clone());
+    let opened = open_session(&store, launch.resume, &project)?;
+    let warnings = warnings(&opened);
+    let Opened { session, journal, .. } = opened;
+    let saved_model = Some(session.meta.model.as_str()).filter(|name| !name.is_empty());
+    let model = providers::select(launch.model.as_deref().or(saved_model), &var)?;
+
+    let shell = Shell::new(wych_home.join("output"), credentials::names());
+    let Launch { mode, allow, deny, .. } = launch;
+    let workspace = vec![project.clone()];
+    let policy = Policy { mode, allow, ask: Vec::new(), deny, workspace, home, wych_home };
+    let is_repository = project.ancestors().any(|dir| dir.join(".git").exists());
+    let seed = Uuid::new_v4().as_u64_pair().1;
+    let boot =
+        Boot { config, model, policy, session, project, is_repository, front_end, warnings, seed };
+    let (state, cmds) = app::init(boot, clock.now())?;
+
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
+    let runtime = runtime.map_err(|error| format!("Cannot start: {error}"))?;
+    let world = World { clock, models: Models::new(credentials), shell, journal };
+    let code = runtime.block_on(event_loop::run(state, cmds, world));
+    // A tool that is stuck in the kernel must not hold up the exit.
+    runtime.shutdown_background();
+    code.map_err(|error| format!("Cannot use the terminal or standard output: {error}"))
+}
+
+fn var(name: &str) -> Option<String> {
+    env::var(name).ok().filter(|value| !value.is_empty())
+}
+
+fn is_set(name: &str) -> bool {
+    var(name).is_some_and(|value| value != "0" && value != "false")
+}
+
+fn front_end(headless: Option<Headless>) -> Result<FrontEnd, String> {
+    let (is_typed, stdout_is_terminal) = (stdin().is_terminal(), stdout().is_terminal());
+    let piped = Headless { prompt: String::new(), source: Source::Stdin, format: Format::Text };
+    match headless.or((!is_typed).then_some(piped)) {
+        Some(Headless { prompt, source, format }) => {
+            let nothing_is_piped = is_typed && source == Source::StdinIfPrompt;
+            let source = if nothing_is_piped { Source::Argument } else { source };
+            Ok(FrontEnd::Headless { prompt, source, format, stdout_is_terminal })
+        }
+        None if stdout_is_terminal => {
+            let (columns, rows) = terminal::size();
+            let (color, animations) = (var("NO_COLOR").is_none(), !is_set("WYCH_NO_ANIMATION"));
+            Ok(FrontEnd::Tui(Look { columns, rows, color, animations }))
+        }
+        None => Err("Output is not a terminal. To run headless, give a prompt.".into()),
+    }
+}
+
+/// Adds the parts of the configuration that come from files and the environment.
+fn complete(mut config: Config, schema: Option<&str>, front: &FrontEnd) -> Result<Config, String> {
+    let schema = schema.map(read_schema).transpose();
+    config.output_schema = schema.map_err(|cause| format!("--json-schema: {cause}"))?;
+    let limits = &mut config.limits;
+    if let FrontEnd::Headless { .. } = front {
+        limits.max_turns.get_or_insert(HEADLESS_MAX_TURNS);
+    }
+    limits.first_token = seconds("WYCH_FIRST_TOKEN_TIMEOUT")?.unwrap_or(limits.first_token);
+    limits.idle = seconds("WYCH_IDLE_TIMEOUT")?.unwrap_or(limits.idle);
+    Ok(config)
+}
+
+fn seconds(name: &str) -> Result<Option<Duration>, String> {
+    let parsed = var(name).map(|text| parse_seconds(&text)).transpose();
+    parsed.map_err(|cause| format!("{name}: {cause}"))
+}
+
+fn read_schema(source: &str) -> Result<serde_json::Value, String> {
+    if source.trim_start().starts_with('{') {
+        return serde_json::from_str(source).map_err(|error| error.to_string());
+    }
+    let bytes = fs::read(source).map_err(|error| format!("{source}: {error}"))?;
+    let text = encoding_rs::UTF_8.decode(&bytes).0;
+    serde_json::from_str(&text).map_err(|error| format!("{source}: {error}"))
+}
+
+fn open_session(store: &Store, resume: Resume, project: &Path) -> Result<Opened, String> {
+    let id = match resume {
+        Resume::Nothing => None,
+        Resume::Newest => store.newest(project),
+        Resume::Existing(id) if !store.exists(&id) => return Err(format!("No session {id}.")),
+        Resume::Existing(id) | Resume::OrCreate(id) => Some(id),
+    };
+    let cwd = PathBuf::from(project);
+    let Some(id) = id else { return Ok(store.create(Uuid::new_v4().into(), cwd)) };
+    store.open(id.clone(), cwd).map_err(|error| format!("Cannot open session {id}: {error}"))
+}
+
+fn warnings(opened: &Opened) -> Vec<String> {
+    let locked = "Another wych is writing this session, so nothing from this one will be saved.";
+    let locked = opened.journal.is_none().then(|| locked.to_owned());
+    let damaged = format!("Skipped {} damaged lines of this session's journal.", opened.skipped);
+    locked.into_iter().chain((opened.skipped > 0).then_some(damaged)).collect()
+}

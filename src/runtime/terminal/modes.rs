@@ -1,0 +1,62 @@
+//! Switches the terminal into the modes that the TUI needs, and back on every way out.
+
+use std::io::{self, Write};
+use std::sync::Once;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::{panic, thread};
+
+use crossterm::terminal::{disable_raw_mode, enable_raw_mode};
+use rustix::termios::{QueueSelector, tcflush};
+
+/// How to turn each mode on and off. They are turned off in reverse order.
+const MODES: [(&str, &str); 5] = [
+    // The alternate screen.
+    ("\x1b[?1049h", "\x1b[?1049l"),
+    // Bracketed paste.
+    ("\x1b[?2004h", "\x1b[?2004l"),
+    // Mouse buttons and wheel, in SGR encoding.
+    ("\x1b[?1000h\x1b[?1006h", "\x1b[?1006l\x1b[?1000l"),
+    // Unambiguous keys, such as Shift+Enter, where the terminal has them.
+    ("\x1b[>1u", "\x1b[<u"),
+    // A frame leaves the cursor hidden when there is no caret.
+    ("", "\x1b[0m\x1b[?25h"),
+];
+
+static IS_ENTERED: AtomicBool = AtomicBool::new(false);
+
+pub fn enter() -> io::Result<()> {
+    static HOOK: Once = Once::new();
+    HOOK.call_once(leave_before_a_panic_is_printed);
+    enable_raw_mode()?;
+    IS_ENTERED.store(true, Ordering::SeqCst);
+    write(MODES.map(|(on, _)| on).concat().as_bytes())
+}
+
+/// Does as much as it can, since the terminal may already be gone.
+pub fn leave() {
+    if IS_ENTERED.swap(false, Ordering::SeqCst) {
+        let _ = write(MODES.iter().rev().map(|(_, off)| *off).collect::<String>().as_bytes());
+        // Unread keys and mouse reports would otherwise reach the shell.
+        let _ = tcflush(io::stdin(), QueueSelector::IFlush);
+        let _ = disable_raw_mode();
+    }
+}
+
+pub(super) fn write(bytes: &[u8]) -> io::Result<()> {
+    let mut stdout = io::stdout().lock();
+    stdout.write_all(bytes)?;
+    stdout.flush()
+}
+
+/// An operation that panics is caught and reported as its result, so only the loop's own panic
+/// gives up the screen.
+fn leave_before_a_panic_is_printed() {
+    let (print, owner) = (panic::take_hook(), thread::current().id());
+    panic::set_hook(Box::new(move |info| {
+        tracing::error!("{info}");
+        if thread::current().id() == owner && tokio::task::try_id().is_none() {
+            leave();
+            print(info);
+        }
+    }));
+}

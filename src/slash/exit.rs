@@ -1,0 +1,13 @@
+//! `/exit`.
+
+use super::Command;
+
+pub static COMMAND: Command = Command {
+    name: "exit",
+    aliases: &["quit"],
+    help: "Quit; `wych -c` continues",
+    run: |_, core, _| {
+        core.exit = Some(0);
+        Ok(())
+    },
+};

@@ -1,0 +1,38 @@
+//! Draws the draft after a prompt mark.
+
+use ratatui::buffer::Buffer;
+use ratatui::layout::{Position, Rect};
+use wych_widgets::editor::{Editor, Scroll};
+use wych_widgets::text::{Row, Styled};
+use wych_widgets::theme::Theme;
+
+use super::Composer;
+
+pub const MARK: &str = "❯ ";
+const MARK_WIDTH: u16 = 2;
+
+pub fn text_width(columns: u16) -> u16 {
+    columns.saturating_sub(MARK_WIDTH)
+}
+
+pub fn editor<'a>(composer: &'a Composer, placeholder: &'a str) -> Editor<'a> {
+    Editor {
+        text: composer.text(),
+        caret: composer.buffer.caret(),
+        placeholder,
+        ..Editor::default()
+    }
+}
+
+/// Returns the caret's cell.
+pub fn draw(
+    editor: &Editor,
+    area: Rect,
+    buffer: &mut Buffer,
+    scroll: &mut Scroll,
+    theme: &Theme,
+) -> Position {
+    Row::from(Styled::new(MARK, theme.accent)).paint(area, buffer);
+    let text = Rect { x: area.x + MARK_WIDTH, width: text_width(area.width), ..area };
+    editor.render(text, buffer, scroll, theme)
+}

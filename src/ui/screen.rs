@@ -1,0 +1,50 @@
+//! All that the TUI remembers.
+
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+use wych_widgets::theme::{ColorDepth, Theme};
+
+use super::approval::Dialog;
+use super::composer::Composer;
+use super::transcript::Transcript;
+use crate::domain::Stamp;
+
+/// How long a hint stays in the footer.
+const HINT_TIME: Duration = Duration::from_secs(2);
+
+/// What the terminal can show, and what the user wants of it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Look {
+    pub columns: u16,
+    pub rows: u16,
+    pub color: bool,
+    pub animations: bool,
+}
+
+#[derive(Debug)]
+pub struct Screen {
+    pub look: Look,
+    pub theme: Theme,
+    pub transcript: Transcript,
+    pub composer: Composer,
+    pub dialog: Option<Dialog>,
+    /// A passing message, and when it goes.
+    pub hint: Option<(&'static str, Stamp)>,
+}
+
+impl Screen {
+    pub fn new(look: Look, transcript: Transcript) -> Self {
+        let theme = Theme::default();
+        let theme = if look.color { theme } else { theme.degraded(ColorDepth::None) };
+        Self { look, theme, transcript, composer: Composer::default(), dialog: None, hint: None }
+    }
+
+    pub fn hint(&mut self, text: &'static str, at: Stamp) {
+        self.hint = Some((text, at + HINT_TIME));
+    }
+
+    pub fn is_hinting(&self, text: &str) -> bool {
+        self.hint.is_some_and(|(shown, _)| shown == text)
+    }
+}
