@@ -52,13 +52,25 @@ impl Executor {
         self.start(op, work, Report::Progress, Report::Finished(Outcome::error(CRASHED)));
     }
 
-    pub fn resolve(&mut self, op: OpId, paths: Vec<PathBuf>) {
+    pub fn resolve(&self, op: OpId, paths: Vec<PathBuf>) {
+        let work = move || Ok(paths.iter().map(|path| paths::resolve(path)).collect());
         // With no paths in the answer, the policy denies the call.
-        let resolve = move || paths.iter().map(|path| paths::resolve(path)).collect();
-        let work = |_, _| async {
-            Report::Resolved(tokio::task::spawn_blocking(resolve).await.unwrap_or_default())
-        };
-        self.start(op, work, Report::Progress, Report::Resolved(Vec::new()));
+        self.blocking(work, move |paths| {
+            Msg::Report(op, Report::Resolved(paths.unwrap_or_default()))
+        });
+    }
+
+    /// Runs short work off the loop's thread, and sends one message about how it went.
+    pub fn blocking<T: Send + 'static>(
+        &self,
+        work: impl FnOnce() -> Result<T, String> + Send + 'static,
+        tell: impl FnOnce(Result<T, String>) -> Msg + Send + 'static,
+    ) {
+        let inbox = self.inbox.clone();
+        tokio::spawn(async move {
+            let result = tokio::task::spawn_blocking(work).await;
+            drop(inbox.send(tell(result.unwrap_or_else(|_| Err(CRASHED.into())))).await);
+        });
     }
 
     pub fn cancel(&mut self, op: OpId) {
