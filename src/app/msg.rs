@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::agent::Report;
-use crate::domain::{Key, OpId};
+use crate::domain::{Clipped, Key, OpId};
 use crate::ui::headless::Piped;
 use crate::ui::transcript::Scroll;
 
@@ -20,6 +20,7 @@ pub enum Msg {
     /// The view found that a scroll position was not quite where the state had it.
     Scrolled(Scrolls),
     Report(OpId, Report),
+    Clipboard(Clipped),
     Stdin(Piped),
     /// The journal could not be written, for this reason.
     SaveFailed(String),

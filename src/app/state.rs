@@ -24,7 +24,7 @@ impl State {
         let front = match &self.front {
             Front::Tui(screen) => {
                 let dialog = screen.dialog.as_ref().and_then(|dialog| dialog.deadline());
-                let hint = screen.hint.map(|(_, until)| until);
+                let hint = screen.hint.as_ref().map(|(_, until)| *until);
                 [status::next_change(agent, screen, *now), dialog, hint].into_iter().flatten().min()
             }
             Front::Headless(headless) => headless.input.deadline(),

@@ -2,7 +2,7 @@
 
 use super::Msg;
 use crate::agent::{Answer, Core, Ending, Event, Output};
-use crate::domain::{Cmd, Key, Role, Stream};
+use crate::domain::{Clipped, Cmd, Key, Role, Stream};
 use crate::slash;
 use crate::ui::Screen;
 use crate::ui::approval::{Dialog, Focus, Response};
@@ -17,6 +17,11 @@ pub fn handle(core: &mut Core, screen: &mut Screen, msg: Msg) {
         Msg::Key(key) => press(core, screen, key),
         Msg::Paste(text) => draft(core, screen, |composer| composer.paste(&text)),
         Msg::Wheel(rows) => scroll(screen, rows),
+        Msg::Clipboard(Clipped::Read(Ok(text))) => handle(core, screen, Msg::Paste(text)),
+        Msg::Clipboard(Clipped::Copied(Ok(route))) => screen.hint(route.report(), core.now),
+        Msg::Clipboard(Clipped::Copied(Err(why)) | Clipped::Read(Err(why))) => {
+            screen.hint(why, core.now);
+        }
         Msg::Resize { columns, rows } => (screen.look.columns, screen.look.rows) = (columns, rows),
         Msg::Scrolled(scrolls) => {
             screen.transcript.scroll = scrolls.transcript;

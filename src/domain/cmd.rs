@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Entry, ModelRequest, OpId, ToolJob};
+use super::{Clipboard, Entry, ModelRequest, OpId, ToolJob};
 
 /// Commands start in the order given, and a `Journal` is written before the next one starts.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -25,6 +25,7 @@ pub enum Cmd {
     /// Asks an operation to end early. It still sends its final message.
     Cancel(OpId),
     Journal(Entry),
+    Clipboard(Clipboard),
     /// Reads standard input to its end, in one piece or line by line.
     ReadStdin {
         by_line: bool,

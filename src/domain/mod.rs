@@ -1,5 +1,6 @@
 //! The data that every layer shares. Plain values: comparable, serialisable, without handles.
 
+mod clipboard;
 mod cmd;
 mod conversation;
 mod ids;
@@ -10,6 +11,7 @@ mod request;
 mod time;
 mod tool;
 
+pub use clipboard::{Clipboard, Clipped, Route};
 pub use cmd::{Cmd, Stream};
 pub use conversation::{Block, Message, Origin, Role, ToolCall, ToolResult};
 pub use ids::{OpId, OpIds, SessionId};

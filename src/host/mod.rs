@@ -1,6 +1,7 @@
 //! I/O with the machine: files, processes, HTTP. Nothing here decides anything.
 #![allow(clippy::disallowed_methods, clippy::disallowed_types, clippy::disallowed_macros)]
 
+pub mod clipboard;
 pub mod credentials;
 pub mod files;
 pub mod http;

@@ -11,7 +11,7 @@ use super::clock::Clock;
 use super::executor::Executor;
 use super::model::Models;
 use super::terminal::Terminal;
-use super::{signals, stdin};
+use super::{clipboard, signals, stdin};
 use crate::app::{Front, Msg, Signal, State, update};
 use crate::domain::{Cmd, Entry, Stream};
 use crate::host::sessions::Journal;
@@ -128,6 +128,7 @@ impl Loop {
             }
             Cmd::Cancel(op) => self.executor.cancel(op),
             Cmd::Journal(entry) => self.save(&entry),
+            Cmd::Clipboard(request) => clipboard::run(request, self.to_inbox.clone()),
             Cmd::ReadStdin { by_line } => stdin::read(by_line, self.to_inbox.clone()),
             Cmd::Print(stream, text) => self.print(stream, &text)?,
             Cmd::Suspend => {

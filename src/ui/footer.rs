@@ -8,8 +8,8 @@ use crate::policy::Mode;
 
 pub fn row(screen: &Screen, agent: &Agent, mode: Mode, cost_usd: f64) -> Row {
     let theme = &screen.theme;
-    let (label, style) = match (screen.hint, mode) {
-        (Some((hint, _)), _) => (hint, theme.warning),
+    let (label, style) = match (&screen.hint, mode) {
+        (Some((hint, _)), _) => (hint.as_str(), theme.warning),
         (None, Mode::Default) => ("ask first", theme.dim),
         (None, Mode::AcceptEdits) => ("accept edits", theme.accent),
         (None, Mode::Plan) => ("plan", theme.accent),

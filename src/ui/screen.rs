@@ -30,7 +30,7 @@ pub struct Screen {
     pub composer: Composer,
     pub dialog: Option<Dialog>,
     /// A passing message, and when it goes.
-    pub hint: Option<(&'static str, Stamp)>,
+    pub hint: Option<(String, Stamp)>,
 }
 
 impl Screen {
@@ -40,11 +40,11 @@ impl Screen {
         Self { look, theme, transcript, composer: Composer::default(), dialog: None, hint: None }
     }
 
-    pub fn hint(&mut self, text: &'static str, at: Stamp) {
-        self.hint = Some((text, at + HINT_TIME));
+    pub fn hint(&mut self, text: impl Into<String>, at: Stamp) {
+        self.hint = Some((text.into(), at + HINT_TIME));
     }
 
     pub fn is_hinting(&self, text: &str) -> bool {
-        self.hint.is_some_and(|(shown, _)| shown == text)
+        self.hint.as_ref().is_some_and(|(shown, _)| shown == text)
     }
 }

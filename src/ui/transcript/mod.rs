@@ -1,6 +1,7 @@
 //! The conversation as the user reads it: a list of entries and a place in it.
 
 mod entry;
+pub mod source;
 mod tool;
 pub mod view;
 

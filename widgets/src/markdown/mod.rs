@@ -53,6 +53,8 @@ pub struct CodeBlock {
     pub text: String,
     /// Where the block is in the document, fences included.
     pub source: Range<usize>,
+    /// Where its lines are, from the start of the first to the end of the last.
+    pub body: Range<usize>,
 }
 
 pub fn code_blocks(source: &str) -> Vec<CodeBlock> {
@@ -63,15 +65,21 @@ pub fn code_blocks(source: &str) -> Vec<CodeBlock> {
             continue;
         };
         let mut text = String::new();
-        for (event, _) in events.by_ref() {
+        let mut body: Option<Range<usize>> = None;
+        for (event, at) in events.by_ref() {
             match event {
-                Event::Text(piece) => text.push_str(&piece),
+                Event::Text(piece) => {
+                    text.push_str(&piece);
+                    body.get_or_insert(at.clone()).end =
+                        at.end - usize::from(source[at.clone()].ends_with('\n'));
+                }
                 Event::End(TagEnd::CodeBlock) => break,
                 _ => {}
             }
         }
         text.truncate(text.strip_suffix('\n').unwrap_or(&text).len());
-        blocks.push(CodeBlock { language: language(&kind).into(), text, source: range });
+        let body = body.unwrap_or(range.end..range.end);
+        blocks.push(CodeBlock { language: language(&kind).into(), text, source: range, body });
     }
     blocks
 }
