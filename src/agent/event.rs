@@ -3,8 +3,8 @@
 use std::fmt;
 use std::sync::Arc;
 
-use super::Retry;
 use super::repeats::STOP_AT;
+use super::{Purpose, Retry};
 use crate::domain::{Message, ToolCall};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -15,6 +15,11 @@ pub enum Event {
     Denied {
         call: ToolCall,
         reason: String,
+    },
+    /// A side call has been answered. One that fails or is cancelled says nothing.
+    Aside {
+        purpose: Purpose,
+        text: String,
     },
     Ended {
         ending: Ending,

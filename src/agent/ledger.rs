@@ -1,7 +1,9 @@
 //! What this run has spent, failed and interrupted requests included.
 
+use std::collections::BTreeMap;
 use std::time::Duration;
 
+use super::Purpose;
 use crate::domain::{Model, Usage};
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -11,12 +13,32 @@ pub struct Ledger {
     pub cost_usd: f64,
     /// Time spent waiting for models.
     pub api_time: Duration,
+    /// The same, by what it was for. The conversation itself is under `None`.
+    pub parts: BTreeMap<Option<Purpose>, Spend>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Spend {
+    pub requests: u32,
+    pub usage: Usage,
+    pub cost_usd: f64,
 }
 
 impl Ledger {
-    pub fn charge(&mut self, model: &Model, usage: Usage, time: Duration) {
+    pub fn charge(
+        &mut self,
+        purpose: Option<Purpose>,
+        model: &Model,
+        usage: Usage,
+        time: Duration,
+    ) {
+        let cost_usd = model.cost(&usage).unwrap_or(0.0);
+        let part = self.parts.entry(purpose).or_default();
+        part.requests += 1;
+        part.usage += usage;
+        part.cost_usd += cost_usd;
         self.usage += usage;
-        self.cost_usd += model.cost(&usage).unwrap_or(0.0);
+        self.cost_usd += cost_usd;
         self.api_time += time;
     }
 

@@ -16,6 +16,7 @@ mod repeats;
 mod reply;
 mod request;
 mod retry;
+mod side;
 mod turn;
 
 use std::path::PathBuf;
@@ -27,15 +28,16 @@ pub use self::core::Core;
 pub use call::{Answer, Approval, Call, Stage};
 pub use context::{Context, Limits, Output, Shared};
 pub use event::{Ending, Event};
-pub use ledger::Ledger;
+pub use ledger::{Ledger, Spend};
 pub use memory::Memory;
 pub use record::Record;
 pub use request::{Part, Request};
 pub use retry::Retry;
+pub use side::{Purpose, SideCall};
 pub use turn::{Phase, Turn};
 
 use crate::domain::{
-    Block, Delta, Effort, Message, Model, ModelError, OpId, Outcome, Reply, Role, Stamp,
+    Block, Compacted, Delta, Effort, Message, Model, ModelError, OpId, Outcome, Reply, Role, Stamp,
 };
 use crate::tools::Toolset;
 
@@ -68,25 +70,40 @@ pub enum Report {
 pub struct Agent {
     pub setup: Setup,
     history: Vec<Arc<Message>>,
+    /// Only the latest, so that memory levels off. The session's files have the others.
+    compactions: Vec<Compacted>,
     memory: Memory,
     /// The user's words that wait for the next step.
     inbox: Vec<String>,
     /// wych's words that wait for the next step.
     notices: Vec<String>,
     turn: Option<Turn>,
+    side_calls: Vec<(Purpose, Request)>,
 }
 
 impl Agent {
     /// Starts in `dir`, wherever an earlier run of the same history had moved to.
-    pub fn new(setup: Setup, dir: PathBuf, history: Vec<Arc<Message>>) -> Self {
+    pub fn new(
+        setup: Setup,
+        dir: PathBuf,
+        history: Vec<Arc<Message>>,
+        mut compactions: Vec<Compacted>,
+    ) -> Self {
         let mut memory = Memory::default();
         history.iter().for_each(|message| memory.recall(message));
         memory.dir = dir;
-        Self { setup, history, memory, inbox: Vec::new(), notices: Vec::new(), turn: None }
+        let compactions = compactions.pop().into_iter().collect();
+        let (inbox, notices, side_calls) = Default::default();
+        Self { setup, history, compactions, memory, inbox, notices, turn: None, side_calls }
     }
 
     pub fn history(&self) -> &[Arc<Message>] {
         &self.history
+    }
+
+    /// The compaction that can be undone.
+    pub fn compacted(&self) -> Option<&Compacted> {
+        self.compactions.last()
     }
 
     pub fn memory(&self) -> &Memory {
@@ -132,7 +149,8 @@ impl Agent {
 
     /// When [`advance`](Self::advance) next has something to do without a message.
     pub fn deadline(&self) -> Option<Stamp> {
-        self.turn.as_ref()?.deadline()
+        let side_calls = self.side_calls.iter().map(|(_, request)| request.deadline());
+        side_calls.chain(self.turn.as_ref().and_then(Turn::deadline)).min()
     }
 
     /// Starts a turn or, during one, steers it at the next step.
@@ -147,20 +165,17 @@ impl Agent {
 
     /// Adds a message from elsewhere to the history of an idle agent, without starting a turn.
     pub fn seed(&mut self, role: Role, text: String, cx: &mut Context) {
-        self.append(Message { role, content: vec![Block::text(text)], origin: None }, cx);
+        self.append(Message { role, ..Message::user(vec![Block::text(text)]) }, cx);
     }
 
     /// Records a report. One about an unknown operation is dropped.
     pub fn receive(&mut self, op: OpId, report: Report, cx: &mut Context) {
-        let Some(turn) = &mut self.turn else { return };
-        match (&mut turn.phase, report) {
-            (Phase::Requesting(request), Report::Streamed(deltas)) if request.op == op => {
-                request.absorb(deltas, cx);
-            }
-            (Phase::Requesting(request), Report::Replied(result)) if request.op == op => {
-                request.result = Some(result);
-            }
-            (Phase::Working(batch), report) => batch.receive(op, report),
+        if let Some((_, request)) = self.side_calls.iter_mut().find(|(_, it)| it.op == op) {
+            return request.receive(report, cx);
+        }
+        match self.turn.as_mut().map(|turn| &mut turn.phase) {
+            Some(Phase::Requesting(request)) if request.op == op => request.receive(report, cx),
+            Some(Phase::Working(batch)) => batch.receive(op, report),
             _ => {}
         }
     }

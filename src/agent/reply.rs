@@ -15,12 +15,10 @@ impl Agent {
         mut request: Request,
         cx: &mut Context,
     ) {
-        let result = request.result.take().unwrap_or_else(|| Err(request.stalled()));
-        let usage = result.as_ref().map_or(request.usage, |reply| reply.usage);
-        cx.shared.ledger.charge(&self.setup.model, usage, cx.at.since(request.started));
-        match result {
+        match request.close(None, cx) {
             Ok(reply) => self.accept(turn, reply, cx),
             Err(_) if turn.is_stopping() => {
+                let usage = request.usage;
                 let (id, content) = (format!("interrupted-{}", cx.at.0), request.into_prose());
                 self.append_reply(Reply { id, content, stop: Stop::Finished, usage }, cx);
             }

@@ -1,20 +1,24 @@
 //! A request in flight: the reply so far, and how long it may stay silent.
 
+use std::sync::Arc;
 use std::time::Duration;
 
-use super::Context;
-use crate::domain::{Block, Cmd, Delta, ModelError, ModelRequest, OpId, Reply, Stamp, Usage};
+use super::{Context, Purpose, Report};
+use crate::domain::{
+    Block, Cmd, Delta, Model, ModelError, ModelRequest, OpId, Reply, Stamp, Usage,
+};
 
 #[derive(Debug)]
 pub struct Request {
     pub op: OpId,
     /// The reply so far. Only the last part grows.
     pub parts: Vec<Part>,
-    pub(super) started: Stamp,
+    started: Stamp,
     /// Failed tries before this one.
     pub(super) retries: u32,
     pub(super) usage: Usage,
-    pub(super) result: Option<Result<Reply, ModelError>>,
+    result: Option<Result<Reply, ModelError>>,
+    model: Arc<Model>,
     heard_at: Stamp,
     patience: Duration,
 }
@@ -30,6 +34,7 @@ pub enum Part {
 impl Request {
     pub(super) fn send(request: ModelRequest, retries: u32, cx: &mut Context) -> Self {
         Self {
+            model: Arc::clone(&request.model),
             op: cx.start(|op| Cmd::Request { op, request }),
             parts: Vec::new(),
             started: cx.at,
@@ -41,7 +46,35 @@ impl Request {
         }
     }
 
-    pub(super) fn absorb(&mut self, deltas: Vec<Delta>, cx: &Context) {
+    pub(super) fn receive(&mut self, report: Report, cx: &Context) {
+        match report {
+            Report::Streamed(deltas) => self.absorb(deltas, cx),
+            Report::Replied(result) => self.result = Some(result),
+            _ => {}
+        }
+    }
+
+    /// Whether it has replied, failed or stalled.
+    pub(super) fn is_over(&self, cx: &Context) -> bool {
+        self.result.is_some() || cx.at >= self.deadline()
+    }
+
+    /// Cancels it if it is still running, and pays for it. `purpose` is `None` for a turn's step.
+    pub(super) fn close(
+        &mut self,
+        purpose: Option<Purpose>,
+        cx: &mut Context,
+    ) -> Result<Reply, ModelError> {
+        let result = self.result.take().unwrap_or_else(|| {
+            cx.run(Cmd::Cancel(self.op));
+            Err(self.stalled())
+        });
+        self.usage = result.as_ref().map_or(self.usage, |reply| reply.usage);
+        cx.shared.ledger.charge(purpose, &self.model, self.usage, cx.at.since(self.started));
+        result
+    }
+
+    fn absorb(&mut self, deltas: Vec<Delta>, cx: &Context) {
         for delta in deltas {
             match (delta, self.parts.last_mut()) {
                 (Delta::Text(more), Some(Part::Text(text)))
@@ -62,7 +95,7 @@ impl Request {
         self.heard_at + self.patience
     }
 
-    pub(super) fn stalled(&self) -> ModelError {
+    fn stalled(&self) -> ModelError {
         let seconds = self.patience.as_secs_f64();
         ModelError::transient(format!("The model sent nothing for {seconds} s"))
     }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::batch::Batch;
 use super::repeats::{self, Repeats};
 use super::{Agent, Context, Ending, Event, Request, Retry, prompt};
-use crate::domain::{Block, Cmd, Message, ModelRequest, Stamp};
+use crate::domain::{Block, Message, ModelRequest, Stamp};
 
 #[derive(Debug)]
 pub struct Turn {
@@ -72,6 +72,7 @@ impl Turn {
 impl Agent {
     /// Takes every step that is possible now, and leaves the agent waiting or idle.
     pub fn advance(&mut self, cx: &mut Context) {
+        self.settle_side_calls(cx);
         if self.is_idle() {
             return;
         }
@@ -87,11 +88,7 @@ impl Agent {
                 Phase::Waiting(retry) if cx.at >= retry.due => {
                     self.ask_model(&mut turn, retry.attempt, cx);
                 }
-                Phase::Requesting(request) if request.result.is_some() => {
-                    self.close_request(&mut turn, request, cx);
-                }
-                Phase::Requesting(request) if stopping || cx.at >= request.deadline() => {
-                    cx.run(Cmd::Cancel(request.op));
+                Phase::Requesting(request) if stopping || request.is_over(cx) => {
                     self.close_request(&mut turn, request, cx);
                 }
                 Phase::Working(mut batch) => {

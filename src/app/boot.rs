@@ -51,7 +51,7 @@ pub struct Boot {
 /// Fails, saying why, if the configuration cannot work.
 pub fn init(boot: Boot, at: Stamp) -> Result<(State, Vec<Cmd>), String> {
     let Boot { config, model, policy, session, project, front_end, .. } = boot;
-    let Session { meta, messages } = session;
+    let Session { meta, messages, compactions } = session;
     let saved = (!messages.is_empty()).then(|| meta.clone());
     let record = Record::new(saved, Meta { model: model.name(), cwd: project.clone(), ..meta });
 
@@ -69,7 +69,7 @@ pub fn init(boot: Boot, at: Stamp) -> Result<(State, Vec<Cmd>), String> {
 
     let surroundings = prompt::surroundings(&project, boot.is_repository, policy.mode, at);
     let limits = config.limits.clone();
-    let mut agent = Agent::new(setup(config, model, &policy)?, project, messages);
+    let mut agent = Agent::new(setup(config, model, &policy)?, project, messages, compactions);
     agent.notify(surroundings);
     let shared = Shared {
         policy,

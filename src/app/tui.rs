@@ -53,6 +53,7 @@ pub fn observe(core: &Core, screen: &mut Screen, event: Event) {
         Event::Retrying(retry) => transcript.note(Level::Warning, retry.to_string()),
         // The call's own result says so.
         Event::Denied { .. } => {}
+        Event::Aside { .. } => {}
         Event::Ended { ending, unsent } => {
             screen.composer.restore(&unsent);
             let last = core.agent.history().last();

@@ -4,7 +4,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{Outcome, Usage};
+use super::{Mark, Marks, Outcome, Usage};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -20,6 +20,8 @@ pub struct Message {
     /// Present when a model wrote the message.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub origin: Option<Origin>,
+    #[serde(default, skip_serializing_if = "Marks::is_empty")]
+    pub marks: Marks,
 }
 
 /// Which model wrote a message, and what that cost.
@@ -85,11 +87,11 @@ impl Block {
 
 impl Message {
     pub fn user(content: Vec<Block>) -> Self {
-        Self { role: Role::User, content, origin: None }
+        Self { role: Role::User, content, origin: None, marks: Marks::default() }
     }
 
     pub fn assistant(content: Vec<Block>) -> Self {
-        Self { role: Role::Assistant, content, origin: None }
+        Self { role: Role::Assistant, ..Self::user(content) }
     }
 
     /// What the speaker said, without reasoning, notices or tool traffic.
@@ -99,6 +101,14 @@ impl Message {
             _ => None,
         });
         texts.collect::<Vec<_>>().join("\n\n")
+    }
+
+    /// The summary, if this message stands for compacted ones.
+    pub fn summary(&self) -> Option<&str> {
+        match self.content.get(self.marks.find(Mark::Summary)?)? {
+            Block::Notice { text } => Some(text),
+            _ => None,
+        }
     }
 
     /// Whether the text stops at the output limit, for the next reply to carry on mid-word.

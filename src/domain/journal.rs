@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Message, SessionId};
+use super::{Block, Mark, Message, SessionId, Stamp};
 
 /// The version of the session format that this release writes.
 pub const FORMAT: u32 = 1;
@@ -21,6 +21,59 @@ pub enum Entry {
     Truncate {
         len: usize,
     },
+    /// Replaces all but the last `messages_after - 1` messages with `summary`.
+    Compaction {
+        record: Compaction,
+        summary: Arc<Message>,
+    },
+    /// Puts the messages that the last compaction replaced back in place of its summary.
+    UndoCompaction,
+    /// Forgets the compactions from `keep` on, and leaves the messages as they are.
+    DropCompactions {
+        keep: usize,
+    },
+    /// Sets or clears a mark on one block of one message.
+    Mark {
+        message: usize,
+        block: usize,
+        mark: Mark,
+        on: bool,
+    },
+    /// The user's own text for the summary.
+    Summary {
+        text: String,
+    },
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Compaction {
+    pub at: Stamp,
+    pub trigger: Trigger,
+    pub summary_uuid: String,
+    pub messages_before: usize,
+    /// With the summary.
+    pub messages_after: usize,
+    pub tokens_before: u64,
+    pub tokens_after: u64,
+    /// False if no model wrote a summary, and only what wych carries over itself is left.
+    pub summarised: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Trigger {
+    Threshold,
+    /// The provider refused a request as too long.
+    Overflow,
+    Manual,
+}
+
+/// A compaction that has been applied.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Compacted {
+    pub record: Compaction,
+    /// Starts with the summary of the compaction before, if there was one.
+    pub replaced: Vec<Arc<Message>>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -38,21 +91,73 @@ pub struct Meta {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Session {
     pub meta: Meta,
+    /// From the latest summary on.
     pub messages: Vec<Arc<Message>>,
+    /// Oldest first.
+    #[serde(default)]
+    pub compactions: Vec<Compacted>,
 }
 
 impl Session {
     pub fn new(id: SessionId, cwd: PathBuf) -> Self {
         let (title, model) = Default::default();
         let meta = Meta { format: FORMAT, id, title, model, cwd, cost_usd: 0.0 };
-        Self { meta, messages: Vec::new() }
+        Self { meta, messages: Vec::new(), compactions: Vec::new() }
     }
 
     pub fn apply(&mut self, entry: Entry) {
         match entry {
             Entry::Meta(meta) => self.meta = meta,
-            Entry::Message { message } => self.messages.push(message),
-            Entry::Truncate { len } => self.messages.truncate(len),
+            entry => entry.edit(&mut self.messages, &mut self.compactions),
         }
+    }
+}
+
+impl Entry {
+    /// Changes a history, alike in a running agent and in a session being loaded. What does not fit
+    /// the history, as after a damaged line of the journal, is left undone.
+    pub fn edit(self, messages: &mut Vec<Arc<Message>>, compactions: &mut Vec<Compacted>) {
+        match self {
+            Self::Meta(_) => {}
+            Self::Message { message } => messages.push(message),
+            Self::Truncate { len } => messages.truncate(len),
+            Self::DropCompactions { keep } => compactions.truncate(keep),
+            Self::Compaction { record, summary } => {
+                // Counted from the end, so that a lost line cannot take a kept message with it.
+                let head = messages.len().saturating_sub(record.messages_after.saturating_sub(1));
+                let replaced = messages.splice(..head, [summary]).collect();
+                compactions.push(Compacted { record, replaced });
+                outdate(messages);
+            }
+            Self::UndoCompaction => {
+                let has_summary = messages.first().is_some_and(|first| first.summary().is_some());
+                if let Some(Compacted { replaced, .. }) = compactions.pop_if(|_| has_summary) {
+                    messages.splice(..1, replaced);
+                    outdate(messages);
+                }
+            }
+            Self::Mark { message, block, mark, on } => {
+                let Some(message) = messages.get_mut(message) else { return };
+                Arc::make_mut(message).marks.set(block, mark, on);
+                if mark != Mark::Pinned {
+                    outdate(messages);
+                }
+            }
+            Self::Summary { text } => {
+                let Some(first) = messages.first_mut() else { return };
+                let Some(at) = first.marks.find(Mark::Summary) else { return };
+                if let Some(block) = Arc::make_mut(first).content.get_mut(at) {
+                    *block = Block::notice(text);
+                    outdate(messages);
+                }
+            }
+        }
+    }
+}
+
+/// Marks every reply, as providers refuse a history in which only some reasoning is missing.
+fn outdate(messages: &mut [Arc<Message>]) {
+    for reply in messages.iter_mut().filter(|it| it.origin.is_some() && !it.marks.outdated) {
+        Arc::make_mut(reply).marks.outdated = true;
     }
 }

@@ -6,6 +6,7 @@ mod conversation;
 mod ids;
 mod journal;
 mod key;
+mod marks;
 mod model;
 mod request;
 mod time;
@@ -15,8 +16,9 @@ pub use clipboard::{Clipboard, Clipped, Route};
 pub use cmd::{Cmd, Stream};
 pub use conversation::{Block, Message, Origin, Role, ToolCall, ToolResult};
 pub use ids::{OpId, OpIds, SessionId};
-pub use journal::{Entry, FORMAT, Meta, Session};
+pub use journal::{Compacted, Compaction, Entry, FORMAT, Meta, Session, Trigger};
 pub use key::{Code, Key};
+pub use marks::{Mark, Marks};
 pub use model::{
     ANTHROPIC_API_KEY, ANTHROPIC_AUTH_TOKEN, Api, Effort, Endpoint, KEY_NAMES, LongPrice, Model,
     OPENAI_API_KEY, Price, Thinking, ThinkingOff, Usage,

@@ -64,6 +64,7 @@ impl Headless {
             Event::Denied { call, reason } => {
                 cmds.push(warn(format_args!("Denied {}: {reason}", call.name)));
             }
+            Event::Aside { .. } => {}
             Event::Ended { ending, .. } => self.end(ending, core, cmds),
         }
     }

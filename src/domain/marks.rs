@@ -1,0 +1,60 @@
+//! What compaction and the user have decided about a message. Its content stays as it was written,
+//! so every decision can be taken back. Stored in session files.
+
+use serde::{Deserialize, Serialize};
+
+use super::Fact;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Marks {
+    /// Each with the index of the block that it is on.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub blocks: Vec<(usize, Mark)>,
+    /// The history has been changed since this reply, which voids its reasoning's signature and
+    /// its count of tokens.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub outdated: bool,
+    /// On a summary: what wych had learnt from the messages that it replaces.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub facts: Vec<Fact>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Mark {
+    /// Outlives every compaction, word for word.
+    Pinned,
+    /// Left out of requests.
+    Dropped,
+    /// Only this many bytes are sent, from the start and the end.
+    Trimmed(usize),
+    /// The text that stands for the compacted messages.
+    Summary,
+    /// The user's own words, from a compacted message.
+    Quoted,
+}
+
+impl Marks {
+    pub fn is_empty(&self) -> bool {
+        self.blocks.is_empty() && !self.outdated && self.facts.is_empty()
+    }
+
+    pub fn on(&self, block: usize) -> impl Iterator<Item = Mark> {
+        self.blocks.iter().filter(move |(index, _)| *index == block).map(|(_, mark)| *mark)
+    }
+
+    pub fn has(&self, block: usize, mark: Mark) -> bool {
+        self.blocks.contains(&(block, mark))
+    }
+
+    /// The first block that has `mark`.
+    pub fn find(&self, mark: Mark) -> Option<usize> {
+        self.blocks.iter().find(|(_, it)| *it == mark).map(|(block, _)| *block)
+    }
+
+    pub fn set(&mut self, block: usize, mark: Mark, on: bool) {
+        self.blocks.retain(|it| *it != (block, mark));
+        self.blocks.extend(on.then_some((block, mark)));
+    }
+}
