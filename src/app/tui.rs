@@ -1,4 +1,4 @@
-//! Routes the TUI's input down its layers (dialog, keymap, draft) and the agent's events up.
+//! Routes the TUI's input down its layers (overlay, dialog, keymap, draft) and the agent's events up.
 
 use super::Msg;
 use crate::agent::{Answer, Core, Ending, Event, Output};
@@ -7,12 +7,16 @@ use crate::slash;
 use crate::ui::Screen;
 use crate::ui::approval::{Dialog, Focus, Response};
 use crate::ui::composer::{Composer, Edit};
-use crate::ui::keymap::{self, Action};
+use crate::ui::keymap::Action;
+use crate::ui::overlay::{self, Input, Move};
 use crate::ui::transcript::{Level, Scroll};
 
 const QUIT_HINT: &str = "Ctrl+C again quits";
 
 pub fn handle(core: &mut Core, screen: &mut Screen, msg: Msg) {
+    if !screen.overlays.is_empty() && cover(core, screen, &msg) {
+        return;
+    }
     match msg {
         Msg::Key(key) => press(core, screen, key),
         Msg::Paste(text) => draft(core, screen, |composer| composer.paste(&text)),
@@ -74,6 +78,25 @@ pub fn farewell(core: &Core) -> Option<Cmd> {
     core.record.is_started().then_some(Cmd::Print(Stream::Stdout, how))
 }
 
+/// An open overlay hides the draft and any approval, so no input may reach either. False if `msg`
+/// is not input.
+fn cover(core: &mut Core, screen: &mut Screen, msg: &Msg) -> bool {
+    let input = match msg {
+        Msg::Key(key) => Input::from(*key),
+        Msg::Paste(text) => Input::Paste(text.clone()),
+        Msg::Wheel(rows) => Input::Move(Move::Rows(*rows)),
+        _ => return false,
+    };
+    if !overlay::offer(&input, core, screen)
+        && let Input::Key(key) = input
+        && let Some(action @ Action::Suspend) = screen.keymap.action(key)
+    {
+        act(core, screen, action);
+    }
+    draft(core, screen, |_| ());
+    true
+}
+
 fn press(core: &mut Core, screen: &mut Screen, key: Key) {
     let has_draft = !screen.composer.is_empty();
     let response = screen.dialog.as_mut().map(|dialog| dialog.press(key, has_draft));
@@ -82,7 +105,7 @@ fn press(core: &mut Core, screen: &mut Screen, key: Key) {
         (Some(Response::Handled), _) => {}
         (_, Some(c)) => draft(core, screen, |composer| composer.type_char(c)),
         (_, None) => {
-            if let Some(action) = keymap::action(key) {
+            if let Some(action) = screen.keymap.action(key) {
                 act(core, screen, action);
             }
         }

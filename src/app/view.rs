@@ -8,6 +8,7 @@ use wych_widgets::text::{Row, Styled, paint_rows};
 use super::{Front, Msg, Scrolls, State};
 use crate::agent::Core;
 use crate::ui::approval::{self, Focus};
+use crate::ui::overlay::{Canvas, Panel};
 use crate::ui::{Screen, composer, footer, status, transcript};
 
 /// On a screen with more rows than this to spare, an approval leaves some to the transcript.
@@ -35,6 +36,14 @@ pub fn view(state: &State, cache: &mut RenderCache, buffer: &mut Buffer) -> Draw
     let Screen { transcript, theme, .. } = &**screen;
     let (project, width) = (&record.meta.cwd, buffer.area.width.into());
     let mut page = Stack { free: buffer.area, buffer };
+
+    if let Some(panel) = screen.overlays.view(Canvas::of(screen)) {
+        let cursor = page.push_panel(&panel);
+        page.take(1);
+        let view = transcript::view::View { transcript, agent, project, theme };
+        view.draw(&mut cache.transcript, page.free, page.buffer);
+        return Drawn { cursor, feedback: None };
+    }
 
     page.push(&[footer::row(screen, agent, shared.policy.mode, record.cost_usd(&shared.ledger))]);
     let cursor = draw_draft(screen, &mut cache.draft, &mut page);
@@ -83,6 +92,13 @@ impl Stack<'_> {
         let height = height.min(self.free.height);
         self.free.height -= height;
         Rect { y: self.free.bottom(), height, ..self.free }
+    }
+
+    /// Returns the caret's cell.
+    fn push_panel(&mut self, panel: &Panel) -> Option<Position> {
+        self.push(&panel.rows);
+        let (row, column) = panel.caret?;
+        Some(Position::new(column as u16, self.free.bottom() + row as u16))
     }
 
     fn push(&mut self, rows: &[Row]) {

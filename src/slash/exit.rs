@@ -10,4 +10,5 @@ pub static COMMAND: Command = Command {
         core.exit = Some(0);
         Ok(())
     },
+    ..Command::BARE
 };

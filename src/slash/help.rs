@@ -1,22 +1,23 @@
 //! `/help`, generated from the command and key tables.
 
 use super::{COMMANDS, Command};
-use crate::ui::keymap::BINDINGS;
-use crate::ui::transcript::Level;
+use crate::ui::keymap::{BINDINGS, Keymap};
+use crate::ui::overlay::{Dismiss, Page, Text};
 
 pub static COMMAND: Command = Command {
     name: "help",
-    aliases: &[],
     help: "List commands and keys",
     run: |_, _, screen| {
-        screen.transcript.note(Level::Info, text());
+        screen.overlays.open(Page::new("Help", table(&screen.keymap)), Dismiss);
         Ok(())
     },
+    ..Command::BARE
 };
 
-fn text() -> String {
-    let commands = COMMANDS.iter().map(|command| (format!("/{}", command.name), command.help));
-    let keys = BINDINGS.iter().map(|binding| (binding.keys[0].to_owned(), binding.help));
-    let rows = commands.chain(keys).filter(|(_, help)| !help.is_empty());
-    rows.map(|(name, help)| format!("{name:<11}{help}")).collect::<Vec<_>>().join("\n")
+fn table(keymap: &Keymap) -> Text {
+    let commands = COMMANDS.iter().map(|command| (command.usage(), command.help.into()));
+    let told = BINDINGS.iter().filter(|binding| !binding.help.is_empty());
+    let keys =
+        told.filter_map(|it| Some((keymap.keys(it.action).first()?.to_string(), it.help.into())));
+    Text::Table(commands.chain(keys).collect())
 }

@@ -1,17 +1,51 @@
-//! Slash commands. Each is a row of [`COMMANDS`], which is all that help and dispatch know.
+//! Slash commands. Each is a row of [`COMMANDS`], which is all that dispatch, completion, `/help`
+//! and `docs/commands.md` know. A row ends with `..Command::BARE` for the fields it has no use for.
 
 mod exit;
 mod help;
 
 use crate::agent::Core;
 use crate::ui::Screen;
+use crate::ui::overlay::fuzzy::Query;
 
 pub struct Command {
     pub name: &'static str,
     pub aliases: &'static [&'static str],
+    /// What may follow the name: `[name]` if it is optional, `<name>` if not.
+    pub arguments: &'static str,
     pub help: &'static str,
+    /// Takes what follows the name so far, and offers what it could be, in any order and unfiltered.
+    complete: fn(&str, &Core, &Screen) -> Vec<Completion>,
     /// Takes what follows the name. An error is shown, and leaves the line in the input box.
     run: fn(&str, &mut Core, &mut Screen) -> Result<(), String>,
+}
+
+impl Command {
+    const BARE: Self = Self {
+        name: "",
+        aliases: &[],
+        arguments: "",
+        help: "",
+        complete: |_, _, _| Vec::new(),
+        run: |_, _, _| Ok(()),
+    };
+
+    /// `/name [arguments]`.
+    pub fn usage(&self) -> String {
+        format!("/{} {}", self.name, self.arguments).trim_end().into()
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Completion {
+    pub text: String,
+    pub help: String,
+}
+
+impl Completion {
+    pub fn new(text: impl Into<String>, help: impl Into<String>) -> Self {
+        Self { text: text.into(), help: help.into() }
+    }
 }
 
 #[rustfmt::skip]
@@ -27,9 +61,35 @@ pub fn run(line: &str, core: &mut Core, screen: &mut Screen) -> Option<Result<()
     if name.is_empty() || name.contains(['/', '.', '*']) {
         return None;
     }
-    let command = COMMANDS.iter().find(|it| it.name == name || it.aliases.contains(&name));
-    Some(match command {
+    Some(match find(name) {
         Some(command) => (command.run)(arguments.trim(), core, screen),
         None => Err(format!("There is no /{name}. /help lists the commands.")),
     })
+}
+
+pub fn find(name: &str) -> Option<&'static Command> {
+    COMMANDS.iter().copied().find(|it| it.name == name || it.aliases.contains(&name))
+}
+
+/// What could take the place of `line` from the returned byte on, best first: a command's name
+/// with its slash or, after a space, its arguments.
+pub fn complete(line: &str, core: &Core, screen: &Screen) -> (usize, Vec<Completion>) {
+    let Some(rest) = line.strip_prefix('/') else { return (0, Vec::new()) };
+    let Some((name, typed)) = rest.split_once(' ') else { return (0, names(rest)) };
+    let typed = typed.trim_start();
+    let all = find(name).map(|it| (it.complete)(typed, core, screen)).unwrap_or_default();
+    let ranked = Query::new(typed).rank(all.iter().map(|it| it.text.as_str()));
+    (line.len() - typed.len(), ranked.into_iter().map(|at| all[at].clone()).collect())
+}
+
+fn names(typed: &str) -> Vec<Completion> {
+    let mut query = Query::new(typed);
+    let scored = COMMANDS.iter().filter_map(|command| {
+        let names = command.aliases.iter().chain([&command.name]);
+        let score = names.filter_map(|name| Some((*name == typed, query.score(name)?))).max()?;
+        Some((score, Completion::new(format!("/{}", command.name), command.help)))
+    });
+    let mut scored: Vec<_> = scored.collect();
+    scored.sort_by_key(|(score, _)| std::cmp::Reverse(*score));
+    scored.into_iter().map(|(_, completion)| completion).collect()
 }

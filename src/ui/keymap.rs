@@ -21,55 +21,82 @@ pub enum Action {
 }
 
 pub struct Binding {
+    /// In `keybindings.json`, so it never changes.
+    pub name: &'static str,
     pub action: Action,
     /// As [`Key`] displays them.
-    pub keys: &'static [&'static str],
+    pub keys: Keys,
     /// Empty for keys that need no telling.
     pub help: &'static str,
 }
 
-const fn bind(action: Action, keys: &'static [&'static str], help: &'static str) -> Binding {
-    Binding { action, keys, help }
+type Keys = &'static [&'static str];
+
+const fn bind(name: &'static str, action: Action, keys: Keys, help: &'static str) -> Binding {
+    Binding { name, action, keys, help }
 }
 
-const fn edit(edit: Edit, keys: &'static [&'static str], help: &'static str) -> Binding {
-    bind(Action::Edit(edit), keys, help)
+const fn edit(name: &'static str, edit: Edit, keys: Keys, help: &'static str) -> Binding {
+    bind(name, Action::Edit(edit), keys, help)
 }
 
+#[rustfmt::skip]
 pub const BINDINGS: &[Binding] = &[
-    bind(Action::Submit, &["Enter"], "Send; while the agent works, steer it"),
-    edit(Edit::Newline, &["Ctrl+J", "Shift+Enter", "Alt+Enter"], "New line"),
-    bind(Action::Interrupt, &["Esc"], "Interrupt"),
-    bind(Action::Cancel, &["Ctrl+C"], "Interrupt, clear the draft, or (twice) quit"),
-    bind(Action::DeleteOrQuit, &["Ctrl+D"], "Quit, from an empty draft"),
-    bind(Action::Suspend, &["Ctrl+Z"], "Suspend"),
-    bind(Action::CycleMode, &["Shift+Tab"], "Next permission mode"),
-    bind(Action::ToggleDetail, &["Ctrl+T"], "Show or fold tool output and reasoning"),
-    bind(Action::PageUp, &["PageUp"], "Scroll up"),
-    bind(Action::PageDown, &["PageDown"], "Scroll down"),
-    bind(Action::Follow, &["Ctrl+End"], "Scroll to the end"),
-    edit(Edit::Undo, &["Ctrl+_", "Ctrl+7", "Ctrl+/"], "Undo"),
-    edit(Edit::Redo, &["Alt+_"], "Redo"),
-    edit(Edit::Left, &["Left", "Ctrl+B"], ""),
-    edit(Edit::Right, &["Right", "Ctrl+F"], ""),
-    edit(Edit::Up, &["Up", "Ctrl+P"], ""),
-    edit(Edit::Down, &["Down", "Ctrl+N"], ""),
-    edit(Edit::WordLeft, &["Alt+B", "Ctrl+Left", "Alt+Left"], ""),
-    edit(Edit::WordRight, &["Alt+F", "Ctrl+Right", "Alt+Right"], ""),
-    edit(Edit::LineStart, &["Home", "Ctrl+A"], ""),
-    edit(Edit::LineEnd, &["End", "Ctrl+E"], ""),
-    edit(Edit::Backspace, &["Backspace", "Shift+Backspace", "Ctrl+H"], ""),
-    edit(Edit::Delete, &["Delete"], ""),
-    edit(Edit::KillWordLeft, &["Alt+Backspace", "Ctrl+Backspace"], ""),
-    edit(Edit::KillToSpace, &["Ctrl+W"], ""),
-    edit(Edit::KillWordRight, &["Alt+D"], ""),
-    edit(Edit::KillToLineStart, &["Ctrl+U"], ""),
-    edit(Edit::KillToLineEnd, &["Ctrl+K"], ""),
-    edit(Edit::Yank, &["Ctrl+Y"], ""),
+    bind("submit", Action::Submit, &["Enter"], "Send; while the agent works, steer it"),
+    edit("newline", Edit::Newline, &["Ctrl+J", "Shift+Enter", "Alt+Enter"], "New line"),
+    bind("interrupt", Action::Interrupt, &["Esc"], "Interrupt"),
+    bind("cancel", Action::Cancel, &["Ctrl+C"], "Interrupt, clear the draft, or (twice) quit"),
+    bind("delete_or_quit", Action::DeleteOrQuit, &["Ctrl+D"], "Quit, from an empty draft"),
+    bind("suspend", Action::Suspend, &["Ctrl+Z"], "Suspend"),
+    bind("cycle_mode", Action::CycleMode, &["Shift+Tab"], "Next permission mode"),
+    bind("toggle_detail", Action::ToggleDetail, &["Ctrl+T"], "Show or fold tool output and reasoning"),
+    bind("page_up", Action::PageUp, &["PageUp"], "Scroll up"),
+    bind("page_down", Action::PageDown, &["PageDown"], "Scroll down"),
+    bind("follow", Action::Follow, &["Ctrl+End"], "Scroll to the end"),
+    edit("undo", Edit::Undo, &["Ctrl+_", "Ctrl+7", "Ctrl+/"], "Undo"),
+    edit("redo", Edit::Redo, &["Alt+_"], "Redo"),
+    edit("left", Edit::Left, &["Left", "Ctrl+B"], ""),
+    edit("right", Edit::Right, &["Right", "Ctrl+F"], ""),
+    edit("up", Edit::Up, &["Up", "Ctrl+P"], ""),
+    edit("down", Edit::Down, &["Down", "Ctrl+N"], ""),
+    edit("word_left", Edit::WordLeft, &["Alt+B", "Ctrl+Left", "Alt+Left"], ""),
+    edit("word_right", Edit::WordRight, &["Alt+F", "Ctrl+Right", "Alt+Right"], ""),
+    edit("line_start", Edit::LineStart, &["Home", "Ctrl+A"], ""),
+    edit("line_end", Edit::LineEnd, &["End", "Ctrl+E"], ""),
+    edit("backspace", Edit::Backspace, &["Backspace", "Shift+Backspace", "Ctrl+H"], ""),
+    edit("delete", Edit::Delete, &["Delete"], ""),
+    edit("kill_word_left", Edit::KillWordLeft, &["Alt+Backspace", "Ctrl+Backspace"], ""),
+    edit("kill_to_space", Edit::KillToSpace, &["Ctrl+W"], ""),
+    edit("kill_word_right", Edit::KillWordRight, &["Alt+D"], ""),
+    edit("kill_to_line_start", Edit::KillToLineStart, &["Ctrl+U"], ""),
+    edit("kill_to_line_end", Edit::KillToLineEnd, &["Ctrl+K"], ""),
+    edit("yank", Edit::Yank, &["Ctrl+Y"], ""),
 ];
 
-pub fn action(key: Key) -> Option<Action> {
-    let name = key.to_string();
-    let binding = BINDINGS.iter().find(|binding| binding.keys.contains(&name.as_str()))?;
-    Some(binding.action)
+/// The table, as the user has changed it.
+#[derive(Debug, Default)]
+pub struct Keymap {
+    /// These come before the table's. A key without an action does nothing.
+    own: Vec<(String, Option<Action>)>,
+}
+
+impl Keymap {
+    pub fn action(&self, key: Key) -> Option<Action> {
+        self.named(&key.to_string())
+    }
+
+    /// The keys that do `action`, the one to mention first.
+    pub fn keys(&self, action: Action) -> Vec<&str> {
+        let own = self.own.iter().filter(|(_, it)| *it == Some(action)).map(|(key, _)| &**key);
+        let usual = BINDINGS.iter().filter(|it| it.action == action).flat_map(|it| it.keys);
+        let is_free = |key: &&str| self.own.iter().all(|(taken, _)| taken != key);
+        own.chain(usual.copied().filter(is_free)).collect()
+    }
+
+    fn named(&self, key: &str) -> Option<Action> {
+        match self.own.iter().find(|(own, _)| own == key) {
+            Some((_, action)) => *action,
+            None => BINDINGS.iter().find(|it| it.keys.contains(&key)).map(|it| it.action),
+        }
+    }
 }

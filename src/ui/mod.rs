@@ -6,6 +6,7 @@ pub mod composer;
 pub mod footer;
 pub mod headless;
 pub mod keymap;
+pub mod overlay;
 mod screen;
 pub mod status;
 pub mod transcript;

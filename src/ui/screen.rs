@@ -7,6 +7,8 @@ use wych_widgets::theme::{ColorDepth, Theme};
 
 use super::approval::Dialog;
 use super::composer::Composer;
+use super::keymap::Keymap;
+use super::overlay::Overlays;
 use super::transcript::Transcript;
 use crate::domain::Stamp;
 
@@ -26,9 +28,11 @@ pub struct Look {
 pub struct Screen {
     pub look: Look,
     pub theme: Theme,
+    pub keymap: Keymap,
     pub transcript: Transcript,
     pub composer: Composer,
     pub dialog: Option<Dialog>,
+    pub overlays: Overlays,
     /// A passing message, and when it goes.
     pub hint: Option<(String, Stamp)>,
 }
@@ -37,7 +41,16 @@ impl Screen {
     pub fn new(look: Look, transcript: Transcript) -> Self {
         let theme = Theme::default();
         let theme = if look.color { theme } else { theme.degraded(ColorDepth::None) };
-        Self { look, theme, transcript, composer: Composer::default(), dialog: None, hint: None }
+        Self {
+            look,
+            theme,
+            transcript,
+            composer: Composer::default(),
+            dialog: None,
+            keymap: Keymap::default(),
+            overlays: Overlays::default(),
+            hint: None,
+        }
     }
 
     pub fn hint(&mut self, text: impl Into<String>, at: Stamp) {

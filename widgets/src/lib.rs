@@ -4,6 +4,7 @@
 pub mod diff;
 pub mod editor;
 pub mod highlight;
+pub mod list;
 pub mod markdown;
 pub mod text;
 pub mod theme;

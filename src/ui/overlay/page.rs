@@ -1,0 +1,119 @@
+//! Text to read: by itself as a scrolling [`Page`], and as an introduction or a preview.
+
+use wych_widgets::markdown;
+use wych_widgets::text::{Controls, Row, Styled, Wrap};
+
+use super::{Canvas, Input, Panel, Response, Widget};
+use crate::domain::Key;
+
+/// A generous guess, for finding how much of a text can be on screen.
+const BYTES_PER_CELL: usize = 4;
+
+/// A `&str` or a `String` converts to `Plain`.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub enum Text {
+    #[default]
+    None,
+    Plain(String),
+    Markdown(String),
+    Lines(Vec<Styled>),
+    /// Names, each with what it means.
+    Table(Vec<(String, String)>),
+}
+
+impl<T: Into<String>> From<T> for Text {
+    fn from(text: T) -> Self {
+        Self::Plain(text.into())
+    }
+}
+
+impl Text {
+    /// The first `count` rows, at a cost that does not depend on what follows them.
+    pub(super) fn head(&self, canvas: Canvas, count: usize) -> Vec<Row> {
+        let Canvas { width, theme, .. } = canvas;
+        let bytes = count.saturating_mul(width * BYTES_PER_CELL);
+        let start = |text: &str| text.floor_char_boundary(bytes);
+        let wrap = Wrap::words(width);
+        let mut rows: Vec<_> = match self {
+            Self::None => Vec::new(),
+            Self::Plain(text) => {
+                wrap.text(&text[..start(text)], theme.text, Controls::Strip).take(count).collect()
+            }
+            Self::Markdown(text) => markdown::render(&text[..start(text)], width, theme),
+            Self::Lines(lines) => lines.iter().flat_map(|it| wrap.line(it)).take(count).collect(),
+            Self::Table(entries) => table(entries, canvas),
+        };
+        rows.truncate(count);
+        rows
+    }
+}
+
+/// An entry without a meaning is a heading. A name too long for its column has a row to itself.
+fn table(entries: &[(String, String)], Canvas { width, theme, .. }: Canvas) -> Vec<Row> {
+    let names = entries.iter().filter(|(_, meaning)| !meaning.is_empty());
+    let names = names.map(|(name, _)| Styled::new(name, theme.text).width() + 2);
+    let column = names.filter(|cells| *cells <= width * 2 / 5).max().unwrap_or(2);
+    let mut rows = Vec::new();
+    for (name, meaning) in entries {
+        let style = if meaning.is_empty() { theme.heading } else { theme.accent };
+        let mut name = Styled::new(name, style);
+        if meaning.is_empty() || name.width() + 2 > column {
+            rows.extend(Wrap::words(width).line(std::mem::take(&mut name)));
+        }
+        name.push(&" ".repeat(column - name.width()), theme.text);
+        rows.extend(Wrap::words(width).hanging(name).text(meaning, theme.text, Controls::Strip));
+    }
+    rows
+}
+
+/// `Page::new("Cost", Text::Markdown(report))`. Enter, Esc and `q` close it.
+#[derive(Debug)]
+pub struct Page {
+    title: String,
+    pub text: Text,
+    top: usize,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Closed;
+
+impl Page {
+    pub fn new(title: impl Into<String>, text: impl Into<Text>) -> Self {
+        Self { title: title.into(), text: text.into(), top: 0 }
+    }
+
+    /// All the rows, and the furthest that they can be scrolled.
+    fn lay_out(&self, canvas: Canvas) -> (Vec<Row>, usize) {
+        let rows = self.text.head(canvas, usize::MAX);
+        let last = rows.len().saturating_sub(canvas.body_height());
+        (rows, last)
+    }
+}
+
+impl Widget for Page {
+    type Outcome = Closed;
+
+    fn input(&mut self, input: &Input, canvas: Canvas) -> Response<Closed> {
+        if let Some(to) = input.as_move() {
+            let (_, last) = self.lay_out(canvas);
+            self.top = to.apply(self.top.min(last), last, canvas.body_height());
+            return Response::Handled;
+        }
+        match input {
+            Input::Accept | Input::Cancel => Response::Outcome(Closed),
+            Input::Key(key) if *key == Key::char('q') => Response::Outcome(Closed),
+            _ => Response::Ignored,
+        }
+    }
+
+    fn view(&self, canvas: Canvas) -> Panel {
+        let (mut rows, last) = self.lay_out(canvas);
+        let top = self.top.min(last);
+        let (note, keys): (_, &[_]) = match last {
+            0 => ("", &[("Esc", "closes")]),
+            _ if top < last => ("↓ more", &[("Esc", "closes"), ("↑↓", "scroll")]),
+            _ => ("↑ more", &[("Esc", "closes"), ("↑↓", "scroll")]),
+        };
+        canvas.frame(&self.title, note, Panel { rows: rows.split_off(top), caret: None }, keys)
+    }
+}
