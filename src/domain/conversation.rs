@@ -4,7 +4,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{Mark, Marks, Outcome, Usage};
+use super::{Api, Image, Mark, Marks, Outcome, Usage};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -55,6 +55,13 @@ pub enum Block {
     RedactedThinking {
         data: String,
     },
+    /// What a server wants back unread with the reply, such as encrypted reasoning. It is JSON in
+    /// a shape that the API's decoder chose, and may describe the block after it.
+    Opaque {
+        api: Api,
+        data: String,
+    },
+    Image(Image),
     ToolCall(ToolCall),
     ToolResult(ToolResult),
 }
@@ -82,6 +89,11 @@ impl Block {
 
     pub fn notice(text: impl Into<String>) -> Self {
         Self::Notice { text: text.into() }
+    }
+
+    /// Whether this is valid only for the model that wrote it, after the history that it saw.
+    pub fn is_reasoning(&self) -> bool {
+        matches!(self, Self::Thinking { .. } | Self::RedactedThinking { .. } | Self::Opaque { .. })
     }
 }
 

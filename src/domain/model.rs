@@ -10,7 +10,22 @@ pub const ANTHROPIC_AUTH_TOKEN: &str = "ANTHROPIC_AUTH_TOKEN";
 pub const OPENAI_API_KEY: &str = "OPENAI_API_KEY";
 
 /// Every variable that holds a provider's key.
-pub const KEY_NAMES: [&str; 3] = [ANTHROPIC_API_KEY, ANTHROPIC_AUTH_TOKEN, OPENAI_API_KEY];
+pub const KEY_NAMES: [&str; 14] = [
+    ANTHROPIC_API_KEY,
+    ANTHROPIC_AUTH_TOKEN,
+    OPENAI_API_KEY,
+    "GEMINI_API_KEY",
+    "GOOGLE_API_KEY",
+    "OPENROUTER_API_KEY",
+    "DEEPSEEK_API_KEY",
+    "MISTRAL_API_KEY",
+    "XAI_API_KEY",
+    "GROQ_API_KEY",
+    "LLAMA_API_KEY",
+    "OLLAMA_API_KEY",
+    "LM_API_TOKEN",
+    "VLLM_API_KEY",
+];
 
 /// A wire protocol.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -23,6 +38,8 @@ pub enum Api {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Endpoint {
     pub provider: String,
+    /// The built-in provider whose quirks and prices the server has.
+    pub vendor: String,
     pub api: Api,
     pub base_url: String,
     /// The provider's own service, which takes fields that compatible servers may reject.
@@ -55,6 +72,8 @@ pub struct Model {
     pub endpoint: Endpoint,
     /// The context window, in tokens.
     pub window: u64,
+    /// Neither the catalogue, the settings nor the server has said what the window is.
+    pub window_is_guess: bool,
     /// The most tokens in one reply, when that is known.
     pub max_output: Option<u64>,
     /// `None` when it is not known.
@@ -64,6 +83,8 @@ pub struct Model {
     pub thinking: Thinking,
     /// The levels that the model takes, lowest first. Empty when they are not known.
     pub efforts: Vec<Effort>,
+    /// False only when it is known not to.
+    pub sees_images: bool,
 }
 
 impl Model {

@@ -59,7 +59,8 @@ mod tests {
             Some(String::from(match name {
                 "ANTHROPIC_API_KEY" => "sk-0123456789ab\r\n",
                 "ANTHROPIC_AUTH_TOKEN" => "sk-0123456789ab-and-more",
-                _ => "ollama",
+                "OPENAI_API_KEY" => "ollama",
+                _ => return None,
             }))
         })
     }

@@ -20,8 +20,16 @@ const USER_AGENT: &str = concat!("wych/", env!("CARGO_PKG_VERSION"));
 pub struct Http(Arc<[[OnceCell<Client>; 2]; 2]>);
 
 impl Http {
-    /// Begins a POST. A `local` server is reached directly, whatever proxy is configured.
     pub async fn post(&self, url: Url, local: bool) -> Result<RequestBuilder, String> {
+        Ok(self.client(&url, local).await?.post(url))
+    }
+
+    pub async fn get(&self, url: Url, local: bool) -> Result<RequestBuilder, String> {
+        Ok(self.client(&url, local).await?.get(url))
+    }
+
+    /// A `local` server is reached directly, whatever proxy is configured.
+    async fn client(&self, url: &Url, local: bool) -> Result<&Client, String> {
         let tls = url.scheme() == "https";
         let client = self.0[usize::from(tls)][usize::from(local)].get_or_try_init(|| async {
             if !tls {
@@ -31,7 +39,7 @@ impl Http {
             let built = tokio::task::spawn_blocking(move || build(tls, local)).await;
             built.map_err(|error| error.to_string())?
         });
-        Ok(client.await?.post(url))
+        client.await
     }
 }
 

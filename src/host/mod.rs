@@ -5,6 +5,7 @@ pub mod clipboard;
 pub mod credentials;
 pub mod files;
 pub mod http;
+pub mod images;
 pub mod log;
 pub mod paths;
 pub mod private;

@@ -1,168 +1,147 @@
 //! What is known about each model. One that is not listed gets cautious defaults and no price.
+//!
+//! The table is text that `.ci/make_catalogue.py` writes. Only the line that is asked for is parsed.
 
-use crate::domain::Effort::{self, High, Low, Max, Medium, Xhigh};
-use crate::domain::Thinking::{self, Never, OnRequest, WithoutTools};
-use crate::domain::{Endpoint, LongPrice, Model, Price, ThinkingOff};
+use serde::Deserialize;
+use serde::de::value::{Error, StrDeserializer};
 
+use super::vendors::PROVIDERS;
+use crate::domain::{Effort, Endpoint, LongPrice, Model, Price, Thinking, ThinkingOff};
+
+const TABLE: &str = include_str!("catalogue.tsv");
 const UNKNOWN_WINDOW: u64 = 128_000;
 
-struct Row {
-    id: &'static str,
-    family: &'static Family,
-    /// Input, output, cache read and cache write.
-    price: [f64; 4],
-}
-
-/// What the models of one generation share.
-struct Family {
-    provider: &'static str,
-    window: u64,
-    max_output: u64,
-    thinking: Thinking,
-    efforts: &'static [Effort],
-    /// Above this many prompt tokens, input and output prices rise by these factors.
-    surcharge: Option<(u64, f64, f64)>,
-}
-
-const OFF_TO_MAX: &[Effort] = &[Effort::None, Low, Medium, High, Xhigh, Max];
-const OFF_TO_XHIGH: &[Effort] = &[Effort::None, Low, Medium, High, Xhigh];
-const LOW_TO_MAX: &[Effort] = &[Low, Medium, High, Xhigh, Max];
-
-const fn adaptive(off: ThinkingOff) -> Thinking {
-    Thinking::Adaptive { hidden: true, off }
-}
-
-const CLAUDE_4_5: Family = Family {
-    provider: "anthropic",
-    window: 200_000,
-    max_output: 64_000,
-    thinking: OnRequest,
-    efforts: OFF_TO_MAX,
-    surcharge: None,
-};
-const OPUS_4: Family = Family { max_output: 32_000, ..CLAUDE_4_5 };
-const CLAUDE_4_6: Family = Family {
-    thinking: Thinking::Adaptive { hidden: false, off: ThinkingOff::Omit },
-    efforts: &[Effort::None, Low, Medium, High, Max],
-    ..CLAUDE_4_7
-};
-const CLAUDE_4_7: Family = Family {
-    window: 1_000_000,
-    max_output: 128_000,
-    thinking: adaptive(ThinkingOff::Omit),
-    ..CLAUDE_4_5
-};
-const CLAUDE_5: Family = Family { thinking: adaptive(ThinkingOff::Disabled), ..CLAUDE_4_7 };
-const HAIKU_5_5: Family = Family { surcharge: Some((100_000, 5.0, 5.0)), ..CLAUDE_5 };
-const SONNET_5_5: Family = Family { thinking: adaptive(ThinkingOff::BetweenTools), ..CLAUDE_4_7 };
-const CLAUDE_ALWAYS_THINKING: Family = Family { efforts: LOW_TO_MAX, ..CLAUDE_4_7 };
-/// A Claude that is not listed is taken to be newer than those that are.
-const CLAUDE_UNLISTED: Family =
-    Family { window: 200_000, max_output: 32_000, ..CLAUDE_ALWAYS_THINKING };
-
-const GPT_4O: Family = Family {
-    provider: "openai",
-    window: 128_000,
-    max_output: 16_384,
-    thinking: Never,
-    efforts: &[Effort::None],
-    surcharge: None,
-};
-const GPT_4_1: Family = Family { window: 1_047_576, max_output: 32_768, ..GPT_4O };
-const GPT_5_2: Family = Family {
-    window: 272_000,
-    max_output: 128_000,
-    thinking: OnRequest,
-    efforts: OFF_TO_XHIGH,
-    ..GPT_4O
-};
-const GPT_5_4: Family = Family {
-    window: 922_000,
-    thinking: WithoutTools,
-    surcharge: Some((272_000, 2.0, 1.5)),
-    ..GPT_5_2
-};
-const GPT_6: Family = Family { efforts: OFF_TO_MAX, ..GPT_5_4 };
-const GPT_ALWAYS_THINKING: Family = Family { efforts: LOW_TO_MAX, ..GPT_5_4 };
-
-const fn row(id: &'static str, family: &'static Family, price: [f64; 4]) -> Row {
-    Row { id, family, price }
-}
-
-const ROWS: &[Row] = &[
-    row("claude-fable-5-2", &CLAUDE_ALWAYS_THINKING, [8.0, 40.0, 0.2, 10.0]),
-    row("claude-fable-5-1", &CLAUDE_ALWAYS_THINKING, [10.0, 50.0, 0.25, 12.5]),
-    row("claude-fable-5", &CLAUDE_ALWAYS_THINKING, [10.0, 50.0, 1.0, 12.5]),
-    row("claude-opus-5-6", &CLAUDE_ALWAYS_THINKING, [4.0, 20.0, 0.2, 5.0]),
-    row("claude-opus-5-5", &CLAUDE_ALWAYS_THINKING, [4.0, 20.0, 0.2, 5.0]),
-    row("claude-opus-5", &CLAUDE_5, [5.0, 25.0, 0.5, 6.25]),
-    row("claude-opus-4-8", &CLAUDE_4_7, [5.0, 25.0, 0.5, 6.25]),
-    row("claude-opus-4-7", &CLAUDE_4_7, [5.0, 25.0, 0.5, 6.25]),
-    row("claude-opus-4-6", &CLAUDE_4_6, [5.0, 25.0, 0.5, 6.25]),
-    row("claude-opus-4-5", &CLAUDE_4_5, [5.0, 25.0, 0.5, 6.25]),
-    row("claude-opus-4-1", &OPUS_4, [15.0, 75.0, 1.5, 18.75]),
-    row("claude-opus-4", &OPUS_4, [15.0, 75.0, 1.5, 18.75]),
-    row("claude-sonnet-5-6", &CLAUDE_ALWAYS_THINKING, [2.0, 10.0, 0.1, 2.5]),
-    row("claude-sonnet-5-5", &SONNET_5_5, [2.0, 10.0, 0.1, 2.5]),
-    row("claude-sonnet-5", &CLAUDE_5, [2.0, 10.0, 0.2, 2.5]),
-    row("claude-sonnet-4-6", &CLAUDE_4_6, [3.0, 15.0, 0.3, 3.75]),
-    row("claude-sonnet-4-5", &CLAUDE_4_5, [3.0, 15.0, 0.3, 3.75]),
-    row("claude-sonnet-4", &CLAUDE_4_5, [3.0, 15.0, 0.3, 3.75]),
-    row("claude-haiku-5-5", &HAIKU_5_5, [0.1, 0.5, 0.01, 0.125]),
-    row("claude-haiku-4-5", &CLAUDE_4_5, [1.0, 5.0, 0.1, 1.25]),
-    row("gpt-6.3-astra", &GPT_ALWAYS_THINKING, [8.0, 40.0, 0.4, 10.0]),
-    row("gpt-6.2-sol", &GPT_ALWAYS_THINKING, [2.0, 10.0, 0.1, 2.5]),
-    row("gpt-6.1-terra", &GPT_6, [1.0, 5.0, 0.05, 1.25]),
-    row("gpt-6-sol", &GPT_6, [2.0, 10.0, 0.2, 2.5]),
-    row("gpt-6-luna", &GPT_6, [0.1, 0.5, 0.01, 0.125]),
-    row("gpt-5.5", &GPT_5_4, [5.0, 30.0, 0.5, 5.0]),
-    row("gpt-5.4", &GPT_5_4, [2.5, 15.0, 0.25, 2.5]),
-    row("gpt-5.2", &GPT_5_2, [1.75, 14.0, 0.175, 1.75]),
-    row("gpt-4.1", &GPT_4_1, [2.0, 8.0, 0.5, 2.0]),
-    row("gpt-4.1-mini", &GPT_4_1, [0.4, 1.6, 0.1, 0.4]),
-    row("gpt-4o", &GPT_4O, [2.5, 10.0, 1.25, 2.5]),
-    row("gpt-4o-mini", &GPT_4O, [0.15, 0.6, 0.075, 0.15]),
+/// A model that is not listed but is named like a family is taken to be newer than its members.
+/// These are the start of the name, the maker and the cells after the id.
+const FAMILIES: [(&str, &str, &str); 4] = [
+    ("claude-3", "anthropic", "200000\t4096\tnever\tnone\tyes\t-\t-"),
+    ("claude-opus-4-1", "anthropic", "200000\t32000\ton_request\tnone,low,medium,high\tyes\t-\t-"),
+    ("claude-", "anthropic", "200000\t32000\thidden\tlow,medium,high,xhigh,max\tyes\t-\t-"),
+    ("gemini-", "gemini", "1048576\t65536\tadaptive\tlow,medium,high\tyes\t-\t-"),
 ];
 
-/// Finds `id`, with or without the date of a snapshot (`-20251001`, `-2024-08-06`).
-fn find(id: &str) -> Option<&'static Row> {
-    let is_date = |rest: &str| {
-        rest.starts_with("-20") && rest.bytes().all(|byte| byte == b'-' || byte.is_ascii_digit())
-    };
-    ROWS.iter()
-        .find(|row| id.strip_prefix(row.id).is_some_and(|rest| rest.is_empty() || is_date(rest)))
+/// A model as the catalogue lists it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Listing {
+    pub id: &'static str,
+    pub window: u64,
+    pub max_output: u64,
+    pub thinking: Thinking,
+    pub efforts: Vec<Effort>,
+    pub sees_images: bool,
+    pub price: Option<Price>,
+    pub long_price: Option<LongPrice>,
 }
 
-fn family(id: &str) -> Option<&'static Family> {
-    let newer_claude = id.starts_with("claude-") && !id.starts_with("claude-3");
-    find(id).map(|row| row.family).or(newer_claude.then_some(&CLAUDE_UNLISTED))
+/// The models that the catalogue has for a provider, by id. A local server has none.
+pub fn listed(provider: &str) -> impl Iterator<Item = Listing> {
+    TABLE.lines().filter_map(move |line| {
+        let (id, cells) = line.strip_prefix(provider)?.strip_prefix('\t')?.split_once('\t')?;
+        parse(id, cells)
+    })
+}
+
+fn parse(id: &'static str, cells: &str) -> Option<Listing> {
+    let [window, max_output, thinking, efforts, images, usual, long] =
+        cells.split('\t').collect::<Vec<_>>().try_into().ok()?;
+    let hidden = |off| Thinking::Adaptive { hidden: true, off };
+    let long_price = |(above, cell): (&str, &str)| {
+        Some(LongPrice { above: above.parse().ok()?, price: price(cell)? })
+    };
+    Some(Listing {
+        id,
+        window: window.parse().ok()?,
+        max_output: max_output.parse().ok()?,
+        thinking: match thinking {
+            "adaptive" => Thinking::Adaptive { hidden: false, off: ThinkingOff::Omit },
+            "hidden" => hidden(ThinkingOff::Omit),
+            word => variant(word).or_else(|| variant(word).map(hidden))?,
+        },
+        efforts: efforts.split(',').map(variant).collect::<Option<_>>()?,
+        sees_images: images == "yes",
+        price: price(usual),
+        long_price: long.split_once(':').and_then(long_price),
+    })
+}
+
+fn variant<'a, T: Deserialize<'a>>(word: &str) -> Option<T> {
+    T::deserialize(StrDeserializer::<Error>::new(word)).ok()
+}
+
+fn price(cell: &str) -> Option<Price> {
+    let figures: Option<Vec<f64>> = cell.split(',').map(|figure| figure.parse().ok()).collect();
+    let [input, output, cache_read, cache_write] = figures?.try_into().ok()?;
+    Some(Price { input, output, cache_read, cache_write })
+}
+
+fn line(provider: &str, id: &str) -> Option<Listing> {
+    let key = format!("\n{provider}\t{id}\t");
+    let at = memchr::memmem::find(TABLE.as_bytes(), key.as_bytes())?;
+    let (id, cells) = TABLE[at + provider.len() + 2..].lines().next()?.split_once('\t')?;
+    parse(id, cells)
+}
+
+/// Finds `id`, with or without the date of a snapshot (`-20251001`, `-2024-08-06`).
+fn find(provider: &str, id: &str) -> Option<Listing> {
+    let is_date = |rest: &str| rest.bytes().all(|byte| byte == b'-' || byte.is_ascii_digit());
+    let undated = id.split_once("-20").filter(|(_, rest)| is_date(rest));
+    line(provider, id).or_else(|| line(provider, undated?.0))
+}
+
+/// The provider that makes the model, and what it lists for it.
+fn original(id: &str) -> Option<(&'static str, Listing)> {
+    let mut makers = PROVIDERS.iter().filter(|provider| provider.makes_models);
+    makers.find_map(|maker| Some((maker.name, find(maker.name, id)?))).or_else(|| {
+        let (start, maker, cells) = FAMILIES.iter().find(|family| id.starts_with(family.0))?;
+        Some((*maker, parse(start, cells)?))
+    })
 }
 
 /// The provider that makes the model, if that is known.
 pub fn maker(id: &str) -> Option<&'static str> {
-    family(id).map(|family| family.provider)
+    original(id).map(|(maker, _)| maker)
 }
 
 pub fn describe(id: &str, endpoint: Endpoint) -> Model {
-    let (row, family) = (find(id), family(id));
-    let scaled = |row: &Row, input: f64, output: f64| Price {
-        input: row.price[0] * input,
-        output: row.price[1] * output,
-        cache_read: row.price[2] * input,
-        cache_write: row.price[3] * input,
-    };
-    let free = || endpoint.is_local().then(Price::default);
-    Model {
+    let listing = find(&endpoint.vendor, id).or_else(|| Some(original(id)?.1));
+    let unknown = Model {
         id: id.to_owned(),
-        window: family.map_or(UNKNOWN_WINDOW, |family| family.window),
-        max_output: family.map(|family| family.max_output),
-        price: row.map(|row| scaled(row, 1.0, 1.0)).or_else(free),
-        long_price: row.and_then(|row| {
-            let (above, input, output) = row.family.surcharge?;
-            Some(LongPrice { above, price: scaled(row, input, output) })
-        }),
-        thinking: family.map_or(OnRequest, |family| family.thinking),
-        efforts: family.map_or_else(Vec::new, |family| family.efforts.to_vec()),
+        window: UNKNOWN_WINDOW,
+        window_is_guess: true,
+        max_output: None,
+        price: endpoint.is_local().then(Price::default),
+        long_price: None,
+        thinking: Thinking::OnRequest,
+        efforts: Vec::new(),
+        sees_images: true,
         endpoint,
+    };
+    let Some(listing) = listing else { return unknown };
+    Model {
+        window: listing.window,
+        window_is_guess: false,
+        max_output: Some(listing.max_output),
+        price: listing.price.or(unknown.price),
+        long_price: listing.long_price,
+        thinking: listing.thinking,
+        efforts: listing.efforts,
+        sees_images: listing.sees_images,
+        ..unknown
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_line_parses_and_every_default_model_is_listed() {
+        let parsed: usize = PROVIDERS.iter().map(|provider| listed(provider.name).count()).sum();
+        assert_eq!(parsed, TABLE.lines().count() - 1);
+        assert!(FAMILIES.iter().all(|(start, _, cells)| parse(start, cells).is_some()));
+        for provider in PROVIDERS.iter().filter(|provider| !provider.local) {
+            let id = provider.default_model.unwrap();
+            assert!(find(provider.name, id).is_some_and(|model| model.price.is_some()), "{id}");
+        }
     }
 }

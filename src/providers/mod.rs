@@ -1,7 +1,7 @@
 //! Model APIs as pure functions: encode a request, decode a stream, classify an error.
 //!
 //! A wire protocol is one [`Protocol`] and one arm of [`protocol`]. Servers that share a protocol
-//! differ only in data: a row in `select` and rows in `catalogue`.
+//! differ only in data: a row in `vendors` and rows in `catalogue`.
 
 mod anthropic;
 mod catalogue;
@@ -10,15 +10,18 @@ mod draft;
 mod errors;
 mod history;
 mod select;
+mod vendors;
 
 use url::Url;
 
 use crate::domain::{Api, Delta, Endpoint, ModelError, ModelRequest, Reply};
+pub use catalogue::{Listing, listed};
 use draft::Draft;
 pub use errors::Failure;
 pub use history::StaleThinking;
 use history::Turn;
 pub use select::select;
+pub use vendors::{PROVIDERS, Provider, provider};
 
 trait Protocol: Sync {
     /// What follows the base address.

@@ -1,48 +1,10 @@
-//! The providers, and how a model's name and the environment pick one.
+//! How a model's name and the environment pick a provider and a model.
 
 use url::Url;
 
 use super::catalogue;
-use crate::domain::{
-    ANTHROPIC_API_KEY, ANTHROPIC_AUTH_TOKEN, Api, Endpoint, Model, OPENAI_API_KEY,
-};
-
-struct Provider {
-    name: &'static str,
-    api: Api,
-    home: &'static str,
-    address_variable: &'static str,
-    /// The usual key comes first. When several are set the last wins.
-    keys: &'static [&'static str],
-    key_page: &'static str,
-    default_model: &'static str,
-    /// Asked of a server on this machine when the user names no model.
-    default_local_model: &'static str,
-}
-
-/// In order of preference.
-const PROVIDERS: [Provider; 2] = [
-    Provider {
-        name: "anthropic",
-        api: Api::AnthropicMessages,
-        home: "https://api.anthropic.com",
-        address_variable: "ANTHROPIC_BASE_URL",
-        keys: &[ANTHROPIC_API_KEY, ANTHROPIC_AUTH_TOKEN],
-        key_page: "https://platform.claude.com/settings/keys",
-        default_model: "claude-sonnet-5-5",
-        default_local_model: "claude-sonnet-5-5",
-    },
-    Provider {
-        name: "openai",
-        api: Api::ChatCompletions,
-        home: "https://api.openai.com/v1",
-        address_variable: "OPENAI_BASE_URL",
-        keys: &[OPENAI_API_KEY],
-        key_page: "https://platform.openai.com/api-keys",
-        default_model: "gpt-6.1-terra",
-        default_local_model: "default",
-    },
-];
+use super::vendors::{PROVIDERS, Provider, provider as named};
+use crate::domain::{Api, Endpoint, Model};
 
 const NOTHING_CONFIGURED: &str = "No model is set up. Set ANTHROPIC_API_KEY or OPENAI_API_KEY, or \
     point OPENAI_BASE_URL at a compatible server, such as http://localhost:8080/v1.";
@@ -56,8 +18,9 @@ pub fn select(name: Option<&str>, var: Lookup) -> Result<Model, String> {
     let Some(name) = name.map(str::trim) else {
         let provider = configured(var).next().ok_or(NOTHING_CONFIGURED)?;
         let endpoint = provider.endpoint(var)?;
-        let id =
-            if endpoint.is_local() { provider.default_local_model } else { provider.default_model };
+        let is_compatible = provider.name == "openai" && endpoint.is_local();
+        let id = if is_compatible { Some("default") } else { provider.default_model };
+        let id = id.ok_or_else(|| format!("Name a model: --model {}/MODEL.", provider.name))?;
         return Ok(catalogue::describe(id, endpoint));
     };
     let prefixed = name.split_once('/').and_then(|(prefix, id)| Some((named(prefix)?, id)));
@@ -69,10 +32,6 @@ pub fn select(name: Option<&str>, var: Lookup) -> Result<Model, String> {
         None => (provider_of(name, var)?, name),
     };
     Ok(catalogue::describe(id, provider.endpoint(var)?))
-}
-
-fn named(name: &str) -> Option<&'static Provider> {
-    PROVIDERS.iter().find(|provider| provider.name.eq_ignore_ascii_case(name))
 }
 
 fn configured(var: Lookup) -> impl Iterator<Item = &'static Provider> {
@@ -100,11 +59,12 @@ impl Provider {
         self.keys.iter().copied().rfind(|key| var(key).is_some())
     }
 
-    fn is_configured(&self, var: Lookup) -> bool {
+    /// Whether its key or its address is set.
+    pub fn is_configured(&self, var: Lookup) -> bool {
         var(self.address_variable).is_some() || self.key_name(var).is_some()
     }
 
-    fn endpoint(&self, var: Lookup) -> Result<Endpoint, String> {
+    pub fn endpoint(&self, var: Lookup) -> Result<Endpoint, String> {
         let address = var(self.address_variable).unwrap_or_else(|| self.home.to_owned());
         let url = Url::parse(&address).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
         let url = url.ok_or_else(|| {
@@ -112,7 +72,7 @@ impl Provider {
         })?;
         let first_party = Url::parse(self.home).is_ok_and(|home| home.origin() == url.origin());
         let key_name = self.key_name(var);
-        if first_party && key_name.is_none() {
+        if first_party && !self.local && key_name.is_none() {
             return Err(format!("Set {} to a key from {}.", self.keys[0], self.key_page));
         }
         let address = address.trim_end_matches('/');
@@ -121,9 +81,10 @@ impl Provider {
             address.strip_suffix("/v1").filter(|_| self.api == Api::AnthropicMessages);
         Ok(Endpoint {
             provider: self.name.to_owned(),
+            vendor: self.name.to_owned(),
             api: self.api,
             base_url: unversioned.unwrap_or(address).to_owned(),
-            first_party,
+            first_party: first_party && matches!(self.name, "openai" | "anthropic"),
             key_name: key_name.map(str::to_owned),
         })
     }

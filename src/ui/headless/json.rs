@@ -71,7 +71,13 @@ fn block(block: &Block) -> Option<Value> {
             }
             block
         }
-        Block::Notice { .. } | Block::RedactedThinking { .. } => return None,
+        Block::Image(image) => json!({
+            "type": "image",
+            "source": { "type": "base64", "media_type": image.media_type, "data": image.data },
+        }),
+        Block::Notice { .. } | Block::RedactedThinking { .. } | Block::Opaque { .. } => {
+            return None;
+        }
     })
 }
 
