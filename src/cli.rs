@@ -159,10 +159,10 @@ impl Options {
                 .as_deref()
                 .map(parse_tools)
                 .transpose()?,
-            output_schema: None,
             effort: model.effort,
             max_tokens,
-            limits: Limits { max_turns, max_budget_usd, max_time, ..Limits::default() },
+            limits: Limits { max_turns, max_budget_usd, max_time },
+            ..Config::default()
         };
         let bypass = permissions.dangerously_skip_permissions.then_some(Mode::BypassPermissions);
         Ok(Launch {

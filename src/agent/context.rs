@@ -5,10 +5,10 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::{Event, Ledger};
-use crate::domain::{Cmd, OpId, OpIds, Stamp};
+use crate::domain::{Cmd, OpId, OpIds, Settings, Stamp};
 use crate::policy::Policy;
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Limits {
     /// Model replies per prompt, before a last one without tools.
     pub max_turns: Option<u32>,
@@ -16,27 +16,13 @@ pub struct Limits {
     pub max_budget_usd: Option<f64>,
     /// Per prompt.
     pub max_time: Option<Duration>,
-    /// Silence before a reply's first token. Long, because a local model may be reading the prompt.
-    pub first_token: Duration,
-    /// Silence in the middle of a reply.
-    pub idle: Duration,
-}
-
-impl Default for Limits {
-    fn default() -> Self {
-        Self {
-            max_turns: None,
-            max_budget_usd: None,
-            max_time: None,
-            first_token: Duration::from_secs(600),
-            idle: Duration::from_secs(180),
-        }
-    }
 }
 
 /// What all agents of a run have in common.
 #[derive(Debug)]
 pub struct Shared {
+    /// Changed only through [`Core::change_setting`](super::Core::change_setting).
+    pub settings: Settings,
     pub policy: Policy,
     pub limits: Limits,
     pub ledger: Ledger,

@@ -2,6 +2,7 @@
 
 use super::{Agent, Context, Output, Record, Shared, prompt};
 use crate::domain::Stamp;
+use crate::domain::settings::Layers;
 use crate::policy::Mode;
 
 #[derive(Debug)]
@@ -10,6 +11,8 @@ pub struct Core {
     pub now: Stamp,
     pub agent: Agent,
     pub shared: Shared,
+    /// What `shared.settings` is made from.
+    pub layers: Layers,
     pub record: Record,
     /// Set once the program is to end with this code. It does when the agent has stopped.
     pub exit: Option<u8>,

@@ -5,6 +5,7 @@
 
 mod batch;
 mod call;
+mod configure;
 mod context;
 mod core;
 mod event;

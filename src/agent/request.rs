@@ -42,7 +42,7 @@ impl Request {
             usage: Usage::default(),
             result: None,
             heard_at: cx.at,
-            patience: cx.shared.limits.first_token,
+            patience: cx.shared.settings.first_token_timeout.0,
         }
     }
 
@@ -87,7 +87,7 @@ impl Request {
         }
         self.heard_at = cx.at;
         if !self.parts.is_empty() {
-            self.patience = cx.shared.limits.idle;
+            self.patience = cx.shared.settings.idle_timeout.0;
         }
     }
 

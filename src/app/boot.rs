@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Front, Msg, State, update};
 use crate::agent::{Agent, Core, Ledger, Limits, Record, Setup, Shared, prompt};
+use crate::domain::settings::Layers;
 use crate::domain::{Cmd, Effort, Meta, Model, OpIds, Session, Stamp};
 use crate::policy::Policy;
 use crate::tools::Toolset;
@@ -25,6 +26,7 @@ pub struct Config {
     pub effort: Option<Effort>,
     pub max_tokens: Option<u64>,
     pub limits: Limits,
+    pub layers: Layers,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -68,10 +70,11 @@ pub fn init(boot: Boot, at: Stamp) -> Result<(State, Vec<Cmd>), String> {
     }
 
     let surroundings = prompt::surroundings(&project, boot.is_repository, policy.mode, at);
-    let limits = config.limits.clone();
+    let (limits, layers) = (config.limits.clone(), config.layers.clone());
     let mut agent = Agent::new(setup(config, model, &policy)?, project, messages, compactions);
     agent.notify(surroundings);
     let shared = Shared {
+        settings: layers.settings()?,
         policy,
         limits,
         ledger: Ledger::default(),
@@ -79,7 +82,8 @@ pub fn init(boot: Boot, at: Stamp) -> Result<(State, Vec<Cmd>), String> {
         seed: boot.seed,
         ops: OpIds::default(),
     };
-    let core = Box::new(Core { now: at, agent, shared, record, exit: None, outputs: Vec::new() });
+    let core =
+        Box::new(Core { now: at, agent, shared, layers, record, exit: None, outputs: Vec::new() });
     let (state, first) = update(State { core, front }, at, Msg::Tick);
     cmds.extend(first);
     Ok((state, cmds))

@@ -24,6 +24,7 @@ pub enum Msg {
     Stdin(Piped),
     /// The journal could not be written, for this reason.
     SaveFailed(String),
+    Setup(crate::domain::setup::Done),
     Signal(Signal),
     /// The state's deadline has come.
     Tick,

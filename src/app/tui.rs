@@ -47,6 +47,7 @@ pub fn sync(core: &Core, screen: &mut Screen) {
     if let Some(dialog) = &mut screen.dialog {
         dialog.wake(core.now);
     }
+    screen.look.animations = core.shared.settings.animations;
     screen.hint.take_if(|(_, until)| core.now >= *until);
 }
 

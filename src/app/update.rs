@@ -4,6 +4,7 @@ use std::mem;
 
 use super::{Front, Msg, State, headless, tui};
 use crate::agent::Output;
+use crate::domain::setup::Done;
 use crate::domain::{Cmd, Stamp};
 use crate::ui::headless::warn;
 use crate::ui::transcript::Level;
@@ -28,6 +29,7 @@ impl State {
             (Msg::SaveFailed(cause), front) => {
                 front.warn(format!("This conversation is not being saved: {cause}"), cmds);
             }
+            (Msg::Setup(Done::Failed(why)), front) => front.warn(why, cmds),
             (Msg::Stdin(piped), Front::Headless(headless)) => headless.input.receive(piped),
             (msg, Front::Tui(screen)) => tui::handle(core, screen, msg),
             (_, Front::Headless(_)) => {}

@@ -26,6 +26,7 @@ pub enum Cmd {
     Cancel(OpId),
     Journal(Entry),
     Clipboard(Clipboard),
+    Setup(super::setup::Job),
     /// Reads standard input to its end, in one piece or line by line.
     ReadStdin {
         by_line: bool,

@@ -10,6 +10,8 @@ mod key;
 mod marks;
 mod model;
 mod request;
+pub mod settings;
+pub mod setup;
 mod time;
 mod tool;
 
@@ -26,6 +28,7 @@ pub use model::{
     OPENAI_API_KEY, Price, Thinking, ThinkingOff, Usage,
 };
 pub use request::{Delta, ErrorKind, ModelError, ModelRequest, Reply, Stop};
+pub use settings::Settings;
 pub use time::{Stamp, parse_seconds};
 pub use tool::{
     Effect, Fact, FileChange, Fingerprint, Outcome, Target, Todo, TodoStatus, ToolJob, ToolSpec,

@@ -11,4 +11,5 @@ pub mod paths;
 pub mod private;
 pub mod search;
 pub mod sessions;
+pub mod settings;
 pub mod shell;

@@ -8,12 +8,24 @@ use std::path::Path;
 
 /// Opens `path` for appending, and makes it and its folders if need be.
 pub fn append(path: &Path) -> io::Result<File> {
-    let (mut folders, mut options) = (DirBuilder::new(), OpenOptions::new());
+    make_folder_of(path)?;
+    let mut options = OpenOptions::new();
     #[cfg(unix)]
-    {
-        folders.mode(0o700);
-        options.mode(0o600);
-    }
-    folders.recursive(true).create(path.parent().unwrap_or(path))?;
+    options.mode(0o600);
     options.append(true).create(true).open(path)
+}
+
+/// Keeps any other wych from changing a file in the folder of `path` until the result is dropped.
+/// A system that cannot lock a folder gets no lock, which is better than never saving.
+pub fn lock_folder_of(path: &Path) -> io::Result<Option<File>> {
+    let folder = make_folder_of(path)?;
+    Ok(File::open(folder).ok().filter(|folder| folder.lock().is_ok()))
+}
+
+fn make_folder_of(path: &Path) -> io::Result<&Path> {
+    let (mut folders, folder) = (DirBuilder::new(), path.parent().unwrap_or(path));
+    #[cfg(unix)]
+    folders.mode(0o700);
+    folders.recursive(true).create(folder)?;
+    Ok(folder)
 }

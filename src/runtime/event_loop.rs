@@ -10,6 +10,7 @@ use tokio::time::{Instant, sleep_until};
 use super::clock::Clock;
 use super::executor::Executor;
 use super::model::Models;
+use super::setup::Setup;
 use super::terminal::Terminal;
 use super::{clipboard, signals, stdin};
 use crate::app::{Front, Msg, Signal, State, update};
@@ -32,6 +33,7 @@ pub struct World {
 struct Loop {
     clock: Clock,
     executor: Executor,
+    setup: Setup,
     journal: Option<Journal>,
     is_save_failing: bool,
     terminal: Option<Terminal>,
@@ -81,6 +83,7 @@ impl Loop {
         Ok(Self {
             clock,
             executor: Executor::new(to_inbox.clone(), models, shell),
+            setup: Setup::new(to_inbox.clone()),
             journal,
             is_save_failing: false,
             terminal: is_tui.then(|| Terminal::open(to_input)).transpose()?,
@@ -129,6 +132,7 @@ impl Loop {
             Cmd::Cancel(op) => self.executor.cancel(op),
             Cmd::Journal(entry) => self.save(&entry),
             Cmd::Clipboard(request) => clipboard::run(request, self.to_inbox.clone()),
+            Cmd::Setup(job) => self.setup.start(job),
             Cmd::ReadStdin { by_line } => stdin::read(by_line, self.to_inbox.clone()),
             Cmd::Print(stream, text) => self.print(stream, &text)?,
             Cmd::Suspend => {

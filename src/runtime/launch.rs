@@ -3,7 +3,6 @@
 
 use std::io::{IsTerminal, stdin, stdout};
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 use std::{env, fs};
 
 use uuid::Uuid;
@@ -11,9 +10,9 @@ use uuid::Uuid;
 use super::clock::Clock;
 use super::event_loop::{self, World};
 use super::model::Models;
-use super::terminal;
+use super::{setup, terminal};
 use crate::app::{self, Boot, Config, FrontEnd};
-use crate::domain::{SessionId, parse_seconds};
+use crate::domain::SessionId;
 use crate::host::credentials::{self, Credentials};
 use crate::host::sessions::{Opened, Store};
 use crate::host::shell::Shell;
@@ -68,13 +67,16 @@ pub fn launch(launch: Launch) -> Result<u8, String> {
     log::start(wych_home.join("logs/wych.log"), credentials.clone(), verbose);
 
     let front_end = front_end(launch.headless)?;
-    let config = complete(launch.config, launch.json_schema.as_deref(), &front_end)?;
+    let mut config = complete(launch.config, launch.json_schema.as_deref(), &front_end)?;
     let store = Store::new(wych_home.join("sessions"), credentials.clone());
     let opened = open_session(&store, launch.resume, &project)?;
-    let warnings = warnings(&opened);
+    let mut warnings = warnings(&opened);
+    config.layers = setup::load::layers(&wych_home, &project, &mut warnings)?;
+    let settings = config.layers.settings()?;
     let Opened { session, journal, .. } = opened;
     let saved_model = Some(session.meta.model.as_str()).filter(|name| !name.is_empty());
-    let model = providers::select(launch.model.as_deref().or(saved_model), &var)?;
+    let name = launch.model.as_deref().or(saved_model).or(settings.model.as_deref());
+    let model = providers::select(name, &var)?;
 
     let shell = Shell::new(wych_home.join("output"), credentials::names());
     let Launch { mode, allow, deny, .. } = launch;
@@ -95,11 +97,11 @@ pub fn launch(launch: Launch) -> Result<u8, String> {
     code.map_err(|error| format!("Cannot use the terminal or standard output: {error}"))
 }
 
-fn var(name: &str) -> Option<String> {
+pub(super) fn var(name: &str) -> Option<String> {
     env::var(name).ok().filter(|value| !value.is_empty())
 }
 
-fn is_set(name: &str) -> bool {
+pub(super) fn is_set(name: &str) -> bool {
     var(name).is_some_and(|value| value != "0" && value != "false")
 }
 
@@ -114,8 +116,8 @@ fn front_end(headless: Option<Headless>) -> Result<FrontEnd, String> {
         }
         None if stdout_is_terminal => {
             let (columns, rows) = terminal::size();
-            let (color, animations) = (var("NO_COLOR").is_none(), !is_set("WYCH_NO_ANIMATION"));
-            Ok(FrontEnd::Tui(Look { columns, rows, color, animations }))
+            let color = var("NO_COLOR").is_none();
+            Ok(FrontEnd::Tui(Look { columns, rows, color, animations: true }))
         }
         None => Err("Output is not a terminal. To run headless, give a prompt.".into()),
     }
@@ -129,14 +131,7 @@ fn complete(mut config: Config, schema: Option<&str>, front: &FrontEnd) -> Resul
     if let FrontEnd::Headless { .. } = front {
         limits.max_turns.get_or_insert(HEADLESS_MAX_TURNS);
     }
-    limits.first_token = seconds("WYCH_FIRST_TOKEN_TIMEOUT")?.unwrap_or(limits.first_token);
-    limits.idle = seconds("WYCH_IDLE_TIMEOUT")?.unwrap_or(limits.idle);
     Ok(config)
-}
-
-fn seconds(name: &str) -> Result<Option<Duration>, String> {
-    let parsed = var(name).map(|text| parse_seconds(&text)).transpose();
-    parsed.map_err(|cause| format!("{name}: {cause}"))
 }
 
 fn read_schema(source: &str) -> Result<serde_json::Value, String> {

@@ -7,6 +7,7 @@ mod event_loop;
 mod executor;
 mod launch;
 pub mod model;
+mod setup;
 mod signals;
 mod stdin;
 pub mod terminal;

@@ -1,0 +1,46 @@
+//! Reads the settings files and the variables that stand for settings.
+
+use std::path::Path;
+
+use serde_json::json;
+
+use crate::domain::parse_seconds;
+use crate::domain::settings::{Layer, Layers, Scope};
+use crate::host::settings;
+use crate::runtime::launch::{is_set, var};
+
+pub fn layers(
+    wych_home: &Path,
+    project: &Path,
+    warnings: &mut Vec<String>,
+) -> Result<Layers, String> {
+    let mut layers = Layers { run: variables()?, ..Layers::default() };
+    for (scope, path) in [
+        (Scope::User, wych_home.join("settings.json")),
+        (Scope::Project, project.join(".wych/settings.json")),
+        (Scope::Local, project.join(".wych/settings.local.json")),
+    ] {
+        let text = settings::read(&path)?;
+        let mut layer = Layer::parse(scope, path, &text, warnings)?;
+        if scope != Scope::User {
+            layer.withhold();
+        }
+        layers.files.push(layer);
+    }
+    Ok(layers)
+}
+
+fn variables() -> Result<serde_json::Value, String> {
+    let mut values = json!({});
+    for key in ["first_token_timeout", "idle_timeout"] {
+        let name = format!("WYCH_{}", key.to_uppercase());
+        if let Some(text) = var(&name) {
+            let time = parse_seconds(&text).map_err(|cause| format!("{name}: {cause}"))?;
+            values[key] = time.as_secs_f64().into();
+        }
+    }
+    if is_set("WYCH_NO_ANIMATION") {
+        values["animations"] = false.into();
+    }
+    Ok(values)
+}
