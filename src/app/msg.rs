@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::agent::Report;
-use crate::domain::{Clipped, Key, OpId};
+use crate::domain::{Clipped, Key, Mouse, OpId};
 use crate::ui::headless::Piped;
 use crate::ui::transcript::Scroll;
 
@@ -13,6 +13,9 @@ pub enum Msg {
     Paste(String),
     /// Rows to scroll by; up is negative.
     Wheel(isize),
+    Mouse(Mouse),
+    /// The terminal's window has gained or lost the keyboard.
+    Focus(bool),
     Resize {
         columns: u16,
         rows: u16,

@@ -9,6 +9,7 @@ mod journal;
 mod key;
 mod marks;
 mod model;
+mod mouse;
 mod request;
 pub mod settings;
 pub mod setup;
@@ -27,6 +28,7 @@ pub use model::{
     ANTHROPIC_API_KEY, ANTHROPIC_AUTH_TOKEN, Api, Effort, Endpoint, KEY_NAMES, LongPrice, Model,
     OPENAI_API_KEY, Price, Thinking, ThinkingOff, Usage,
 };
+pub use mouse::{Gesture, Mouse};
 pub use request::{Delta, ErrorKind, ModelError, ModelRequest, Reply, Stop};
 pub use settings::Settings;
 pub use time::{Stamp, parse_seconds};

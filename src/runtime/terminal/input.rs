@@ -1,61 +1,84 @@
-//! Reads the terminal on a thread of its own, and translates its events.
+//! Reads the terminal on the loop's own thread, so that a key wakes one thread only, and reading
+//! can stop at once when another program is given the terminal.
 
-use crossterm::event::{self, Event, KeyCode, KeyEvent, KeyModifiers, MouseEventKind};
+use std::io::{self, ErrorKind};
+use std::os::fd::AsFd;
+
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
+use tokio::net::unix::pipe::Receiver;
+use tokio::signal::unix::{SignalKind, signal};
 use tokio::sync::mpsc;
+use tokio::task::AbortHandle;
 
+use super::decode::Decoder;
 use crate::app::{Msg, Signal};
-use crate::domain::{Code, Key};
 
-const WHEEL_ROWS: isize = 3;
+/// The most that is read before other work gets a turn.
+const BURST_BYTES: usize = 64 * 1024;
+const READ_BYTES: usize = 4096;
 
-pub fn listen(input: mpsc::Sender<Msg>) {
-    std::thread::spawn(move || {
-        while let Ok(event) = event::read() {
-            if translate(event).is_some_and(|msg| input.blocking_send(msg).is_err()) {
-                return;
+/// Sends the terminal's keys, pastes, mouse, focus and size as messages, until it is dropped.
+pub struct Listener(AbortHandle);
+
+impl Listener {
+    pub fn start(input: mpsc::Sender<Msg>) -> io::Result<Self> {
+        let tty = io::stdin().as_fd().try_clone_to_owned()?;
+        let tty = Receiver::from_owned_fd_unchecked(tty)?;
+        let mut resizes = signal(SignalKind::window_change())?;
+        let task = tokio::spawn(async move {
+            let mut decoder = Decoder::default();
+            loop {
+                let patience = decoder.patience();
+                let msgs = tokio::select! {
+                    biased;
+                    burst = read_burst(&tty) => match burst {
+                        Ok(bytes) => decoder.feed(&bytes),
+                        Err(_) => break,
+                    },
+                    _ = resizes.recv() => vec![super::resized()],
+                    () = async { tokio::time::sleep(patience.unwrap_or_default()).await },
+                        if patience.is_some() => decoder.flush(),
+                };
+                for msg in msgs {
+                    // A send fails only once the loop has ended.
+                    drop(input.send(msg).await);
+                }
             }
-        }
-        drop(input.blocking_send(Msg::Signal(Signal::Hangup)));
-    });
-}
-
-fn translate(event: Event) -> Option<Msg> {
-    match event {
-        Event::Key(event) if !event.is_release() => key(event).map(Msg::Key),
-        Event::Paste(text) => Some(Msg::Paste(text)),
-        Event::Resize(columns, rows) => Some(Msg::Resize { columns, rows }),
-        Event::Mouse(mouse) => match mouse.kind {
-            MouseEventKind::ScrollUp => Some(Msg::Wheel(-WHEEL_ROWS)),
-            MouseEventKind::ScrollDown => Some(Msg::Wheel(WHEEL_ROWS)),
-            _ => None,
-        },
-        _ => None,
+            drop(input.send(Msg::Signal(Signal::Hangup)).await);
+        });
+        Ok(Self(task.abort_handle()))
     }
 }
 
-fn key(KeyEvent { code, modifiers, .. }: KeyEvent) -> Option<Key> {
-    let code = match code {
-        KeyCode::Char(c) => Code::Char(c),
-        KeyCode::Enter => Code::Enter,
-        KeyCode::Tab => Code::Tab,
-        KeyCode::BackTab => return Some(Key { shift: true, ..Key::plain(Code::Tab) }),
-        KeyCode::Esc => Code::Esc,
-        KeyCode::Backspace => Code::Backspace,
-        KeyCode::Delete => Code::Delete,
-        KeyCode::Left => Code::Left,
-        KeyCode::Right => Code::Right,
-        KeyCode::Up => Code::Up,
-        KeyCode::Down => Code::Down,
-        KeyCode::Home => Code::Home,
-        KeyCode::End => Code::End,
-        KeyCode::PageUp => Code::PageUp,
-        KeyCode::PageDown => Code::PageDown,
-        _ => return None,
-    };
-    Some(Key {
-        code,
-        ctrl: modifiers.contains(KeyModifiers::CONTROL),
-        alt: modifiers.contains(KeyModifiers::ALT),
-        shift: modifiers.contains(KeyModifiers::SHIFT) && !matches!(code, Code::Char(_)),
-    })
+impl Drop for Listener {
+    fn drop(&mut self) {
+        self.0.abort();
+    }
+}
+
+/// Waits for input and returns all that is there. The descriptor stays blocking, as it is shared
+/// with standard output and the user's shell, so each read is preceded by a poll.
+async fn read_burst(tty: &Receiver) -> io::Result<Vec<u8>> {
+    let mut burst = Vec::new();
+    while burst.len() < BURST_BYTES {
+        match tty.try_io(|| read_if_ready(tty, &mut burst)).map_err(|error| error.kind()) {
+            Ok(()) | Err(ErrorKind::Interrupted) => {}
+            Err(ErrorKind::WouldBlock) if burst.is_empty() => tty.readable().await?,
+            Err(ErrorKind::WouldBlock) => break,
+            Err(kind) => return Err(kind.into()),
+        }
+    }
+    Ok(burst)
+}
+
+fn read_if_ready(tty: &Receiver, burst: &mut Vec<u8>) -> io::Result<()> {
+    if poll(&mut [PollFd::new(tty, PollFlags::IN)], Some(&Timespec::default()))? == 0 {
+        return Err(ErrorKind::WouldBlock.into());
+    }
+    let mut bytes = [0; READ_BYTES];
+    match rustix::io::read(tty, &mut bytes)? {
+        0 => return Err(ErrorKind::UnexpectedEof.into()),
+        count => burst.extend_from_slice(&bytes[..count]),
+    }
+    Ok(())
 }

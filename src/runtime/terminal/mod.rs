@@ -1,7 +1,9 @@
 //! The terminal: its modes, its keys and its cells.
 
+mod decode;
 mod input;
 pub mod modes;
+mod sequence;
 
 use std::io::{self, Write};
 use std::mem;
@@ -23,6 +25,7 @@ pub struct Terminal {
     shown: Buffer,
     cursor: Option<Position>,
     next: Buffer,
+    _listener: input::Listener,
     /// To print once the screen has been given back.
     pub parting_words: String,
 }
@@ -30,9 +33,9 @@ pub struct Terminal {
 impl Terminal {
     pub fn open(input: mpsc::Sender<Msg>) -> io::Result<Self> {
         modes::enter()?;
-        input::listen(input);
+        let _listener = input::Listener::start(input)?;
         let (cache, shown, cursor, next, parting_words) = Default::default();
-        Ok(Self { cache, shown, cursor, next, parting_words })
+        Ok(Self { cache, shown, cursor, next, _listener, parting_words })
     }
 
     /// Writes the cells that changed, in one piece, and returns the view's feedback.
@@ -74,8 +77,7 @@ impl Terminal {
         modes::leave();
         rustix::process::kill_current_process_group(rustix::process::Signal::TSTP)?;
         modes::enter()?;
-        let (columns, rows) = size();
-        Ok(Msg::Resize { columns, rows })
+        Ok(resized())
     }
 }
 
@@ -85,6 +87,11 @@ impl Drop for Terminal {
         // The terminal may be gone, and then there is nobody to tell.
         let _ = io::stdout().write_all(self.parting_words.as_bytes());
     }
+}
+
+fn resized() -> Msg {
+    let (columns, rows) = size();
+    Msg::Resize { columns, rows }
 }
 
 /// Columns and rows. A terminal that does not know its size is taken to be a classic one.

@@ -9,15 +9,19 @@ use crossterm::terminal::{disable_raw_mode, enable_raw_mode};
 use rustix::termios::{QueueSelector, tcflush};
 
 /// How to turn each mode on and off. They are turned off in reverse order.
-const MODES: [(&str, &str); 5] = [
+const MODES: [(&str, &str); 7] = [
     // The alternate screen.
     ("\x1b[?1049h", "\x1b[?1049l"),
     // Bracketed paste.
     ("\x1b[?2004h", "\x1b[?2004l"),
-    // Mouse buttons and wheel, in SGR encoding.
-    ("\x1b[?1000h\x1b[?1006h", "\x1b[?1006l\x1b[?1000l"),
+    // Mouse buttons, drags and wheel, in SGR encoding.
+    ("\x1b[?1002h\x1b[?1006h", "\x1b[?1006l\x1b[?1002l"),
+    // Reports of the window gaining and losing focus.
+    ("\x1b[?1004h", "\x1b[?1004l"),
     // Unambiguous keys, such as Shift+Enter, where the terminal has them.
     ("\x1b[>1u", "\x1b[<u"),
+    // The same for xterm and tmux.
+    ("\x1b[>4;1m", "\x1b[>4m"),
     // A frame leaves the cursor hidden when there is no caret.
     ("", "\x1b[0m\x1b[?25h"),
 ];
