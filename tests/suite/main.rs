@@ -1,8 +1,11 @@
 //! Every integration test, in one binary so that it is linked once.
 #![allow(clippy::disallowed_methods, clippy::disallowed_types, clippy::disallowed_macros)]
 
+mod harness;
+mod headless;
 mod llama;
 mod mock;
 mod policy;
 mod providers;
 mod tools;
+mod tui;

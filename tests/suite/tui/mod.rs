@@ -1,0 +1,6 @@
+//! The TUI's main job.
+
+mod approval;
+mod screens;
+mod terminal;
+mod turn;
