@@ -77,7 +77,7 @@ impl Batch {
             call.advance(may_mutate, tools, memory, cx);
             match call.outcome() {
                 // At once, as the next call may edit the file that this one read.
-                Some(outcome) => memory.learn(outcome),
+                Some(outcome) => memory.learn(&outcome.facts),
                 None if call.is_reading() && reads + 1 < MAX_PARALLEL_READS => reads += 1,
                 None => break,
             }

@@ -33,6 +33,13 @@ pub struct Shared {
     pub ops: OpIds,
 }
 
+impl Shared {
+    /// The one check that every request passes.
+    pub fn may_spend(&self) -> bool {
+        self.limits.max_budget_usd.is_none_or(|budget| self.ledger.cost_usd < budget)
+    }
+}
+
 /// Commands and events share one list because their order matters: a call is journalled, through
 /// its event, before the command that runs it.
 #[derive(Debug)]

@@ -29,7 +29,7 @@ impl Core {
 
     pub fn set_mode(&mut self, mode: Mode) {
         if let Some(notice) = prompt::mode_change(self.shared.policy.mode, mode) {
-            self.agent.notify(notice.into());
+            self.agent.brief("mode", notice.into());
         }
         self.shared.policy.mode = mode;
         self.agent.reconsider();

@@ -5,12 +5,16 @@ use std::sync::Arc;
 
 use super::repeats::STOP_AT;
 use super::{Purpose, Retry};
-use crate::domain::{Message, ToolCall};
+use crate::domain::{Entry, Message, ToolCall};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Event {
     Appended(Arc<Message>),
+    /// The history was compacted or edited, as this entry says.
+    Edited(Entry),
     Retrying(Retry),
+    /// Something went wrong that does not end the turn.
+    Warned(String),
     /// The policy refused a call, or needed an approval that nobody could give.
     Denied {
         call: ToolCall,
@@ -31,6 +35,8 @@ pub enum Event {
 #[derive(Clone, Debug, PartialEq)]
 pub enum Ending {
     Finished,
+    /// The user asked only for a compaction, and it is done.
+    Compacted,
     Cancelled,
     /// The user said no to a call.
     Declined,
@@ -47,6 +53,7 @@ impl fmt::Display for Ending {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
             Self::Finished => f.write_str("Finished."),
+            Self::Compacted => f.write_str("Compacted."),
             Self::Cancelled => f.write_str("Interrupted."),
             Self::Declined => f.write_str("Stopped at your refusal."),
             Self::Failed(message) => f.write_str(message),

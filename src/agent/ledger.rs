@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use super::Purpose;
+use super::{Miss, Purpose};
 use crate::domain::{Model, Usage};
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -15,6 +15,8 @@ pub struct Ledger {
     pub api_time: Duration,
     /// The same, by what it was for. The conversation itself is under `None`.
     pub parts: BTreeMap<Option<Purpose>, Spend>,
+    /// How often the prompt cache missed, and by how many tokens in all.
+    pub misses: BTreeMap<Miss, (u32, u64)>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -40,10 +42,5 @@ impl Ledger {
         self.usage += usage;
         self.cost_usd += cost_usd;
         self.api_time += time;
-    }
-
-    /// The one check that every request passes.
-    pub fn allows(&self, budget_usd: Option<f64>) -> bool {
-        budget_usd.is_none_or(|budget| self.cost_usd < budget)
     }
 }

@@ -1,9 +1,10 @@
 //! The agent loop as a pure machine.
 //!
 //! Handlers only record facts; [`Agent::advance`] alone picks the next step. History only grows,
-//! and every tool call in it gets exactly one result.
+//! except through [`window`], and every tool call in it gets exactly one result.
 
 mod batch;
+mod cache;
 mod call;
 mod configure;
 mod context;
@@ -19,6 +20,7 @@ mod request;
 mod retry;
 mod side;
 mod turn;
+pub mod window;
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -26,6 +28,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 pub use self::core::Core;
+pub use cache::Miss;
 pub use call::{Answer, Approval, Call, Stage};
 pub use context::{Context, Limits, Output, Shared};
 pub use event::{Ending, Event};
@@ -78,7 +81,10 @@ pub struct Agent {
     inbox: Vec<String>,
     /// wych's words that wait for the next step.
     notices: Vec<String>,
+    /// The latest notice on each topic that stays true, to be said again after a compaction.
+    standing: Vec<(&'static str, String)>,
     turn: Option<Turn>,
+    cache: cache::Cache,
     side_calls: Vec<(Purpose, Request)>,
 }
 
@@ -90,12 +96,18 @@ impl Agent {
         history: Vec<Arc<Message>>,
         mut compactions: Vec<Compacted>,
     ) -> Self {
-        let mut memory = Memory::default();
-        history.iter().for_each(|message| memory.recall(message));
-        memory.dir = dir;
-        let compactions = compactions.pop().into_iter().collect();
-        let (inbox, notices, side_calls) = Default::default();
-        Self { setup, history, compactions, memory, inbox, notices, turn: None, side_calls }
+        Self {
+            setup,
+            memory: Memory::of(&history, dir),
+            history,
+            compactions: compactions.pop().into_iter().collect(),
+            inbox: Vec::new(),
+            notices: Vec::new(),
+            standing: Vec::new(),
+            turn: None,
+            cache: cache::Cache::default(),
+            side_calls: Vec::new(),
+        }
     }
 
     pub fn history(&self) -> &[Arc<Message>] {
@@ -126,7 +138,7 @@ impl Agent {
 
     /// The reply that is streaming in.
     pub fn request(&self) -> Option<&Request> {
-        match &self.turn.as_ref()?.phase {
+        match &self.turn.as_ref().filter(|turn| !turn.is_compacting())?.phase {
             Phase::Requesting(request) => Some(request),
             _ => None,
         }
@@ -162,6 +174,14 @@ impl Agent {
     /// Tells the model something with the next message.
     pub fn notify(&mut self, text: String) {
         self.notices.push(text);
+    }
+
+    /// As [`notify`](Self::notify), for what stays true until the next notice on the same `topic`.
+    /// It outlives compactions.
+    pub fn brief(&mut self, topic: &'static str, text: String) {
+        self.standing.retain(|(it, _)| *it != topic);
+        self.standing.push((topic, text.clone()));
+        self.notify(text);
     }
 
     /// Adds a message from elsewhere to the history of an idle agent, without starting a turn.

@@ -40,6 +40,7 @@ impl Record {
                 self.checkpoint(cmds);
                 cmds.push(Cmd::Journal(Entry::Message { message: Arc::clone(message) }));
             }
+            Event::Edited(entry) => cmds.push(Cmd::Journal(entry.clone())),
             Event::Ended { .. } if self.is_started() => {
                 self.meta.cost_usd = self.cost_usd(ledger);
                 self.checkpoint(cmds);

@@ -1,8 +1,8 @@
 //! What follows from the end of a request: a retry, tools to run, more to ask, or the turn's end.
 
 use super::batch::Batch;
-use super::{Agent, Context, Ending, Event, Phase, Request, Retry, Turn, prompt};
-use crate::domain::{Block, Message, ModelError, Origin, Reply, Stop};
+use super::{Agent, Context, Ending, Phase, Request, Turn, prompt};
+use crate::domain::{Block, ErrorKind, Message, ModelError, Origin, Reply, Stop};
 
 /// Replies in a row that may stop at the output limit and still be carried on.
 const MAX_CUTOFFS: u32 = 3;
@@ -16,13 +16,23 @@ impl Agent {
         cx: &mut Context,
     ) {
         match request.close(None, cx) {
-            Ok(reply) => self.accept(turn, reply, cx),
+            Ok(reply) => {
+                self.cache.observe(&self.setup, reply.usage, request.started, cx);
+                self.accept(turn, reply, cx);
+            }
             Err(_) if turn.is_stopping() => {
                 let usage = request.usage;
                 let (id, content) = (format!("interrupted-{}", cx.at.0), request.into_prose());
                 self.append_reply(Reply { id, content, stop: Stop::Finished, usage }, cx);
             }
-            Err(error) => retry(turn, error, request.retries, cx),
+            Err(ModelError { kind: ErrorKind::Overflow, message }) => {
+                self.overflowed(turn, &message, cx)
+            }
+            Err(error) => {
+                if let Err(message) = turn.retry(error, request.retries, cx) {
+                    turn.stop(Ending::Failed(message));
+                }
+            }
         }
     }
 
@@ -36,6 +46,7 @@ impl Agent {
         let cut_off = stop == Stop::OutputLimit;
         let batch = Batch::new(&reply.content, cut_off);
         turn.steps += 1;
+        turn.compacting.note_reply();
         turn.cutoffs = if cut_off { turn.cutoffs + 1 } else { 0 };
         self.append_reply(reply, cx);
 
@@ -60,15 +71,5 @@ impl Agent {
             let origin = Some(Origin { model: self.setup.model.name(), id, usage, cut_off });
             self.append(Message { origin, ..Message::assistant(content) }, cx);
         }
-    }
-}
-
-fn retry(turn: &mut Turn, error: ModelError, retries: u32, cx: &mut Context) {
-    match Retry::plan(error, retries, cx.at, cx.shared.seed) {
-        Ok(retry) => {
-            cx.emit(Event::Retrying(retry.clone()));
-            turn.phase = Phase::Waiting(retry);
-        }
-        Err(message) => turn.stop(Ending::Failed(message)),
     }
 }

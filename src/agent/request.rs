@@ -13,7 +13,7 @@ pub struct Request {
     pub op: OpId,
     /// The reply so far. Only the last part grows.
     pub parts: Vec<Part>,
-    started: Stamp,
+    pub(super) started: Stamp,
     /// Failed tries before this one.
     pub(super) retries: u32,
     pub(super) usage: Usage,

@@ -36,8 +36,7 @@ impl Agent {
     /// False if side calls may not be made now.
     pub fn ask_aside(&mut self, call: SideCall, cx: &mut Context) -> bool {
         let shared = &cx.shared;
-        if !(self.is_idle() && shared.can_ask && shared.ledger.allows(shared.limits.max_budget_usd))
-        {
+        if !(self.is_idle() && shared.can_ask && shared.settings.side_calls && shared.may_spend()) {
             return false;
         }
         self.cancel_aside(call.purpose, cx);

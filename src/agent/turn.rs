@@ -5,8 +5,9 @@ use std::sync::Arc;
 
 use super::batch::Batch;
 use super::repeats::{self, Repeats};
+use super::window::{self, Compacting};
 use super::{Agent, Context, Ending, Event, Request, Retry, prompt};
-use crate::domain::{Block, Message, ModelRequest, Stamp};
+use crate::domain::{Block, Message, ModelError, ModelRequest, Stamp};
 
 #[derive(Debug)]
 pub struct Turn {
@@ -18,6 +19,8 @@ pub struct Turn {
     pub(super) cutoffs: u32,
     /// Set once the turn is to end. It does as soon as nothing is in flight.
     pub(super) ending: Option<Ending>,
+    pub(super) compacting: Compacting,
+    is_told_to_wrap_up: bool,
     expires: Option<Stamp>,
     repeats: Repeats,
 }
@@ -32,13 +35,15 @@ pub enum Phase {
 }
 
 impl Turn {
-    fn new(cx: &Context) -> Self {
+    pub(super) fn new(cx: &Context) -> Self {
         Self {
             started: cx.at,
             phase: Phase::Ready,
             steps: 0,
             cutoffs: 0,
             ending: None,
+            compacting: Compacting::default(),
+            is_told_to_wrap_up: false,
             expires: cx.shared.limits.max_time.map(|time| cx.at + time),
             repeats: Repeats::default(),
         }
@@ -51,6 +56,24 @@ impl Turn {
 
     pub fn is_stopping(&self) -> bool {
         self.ending.is_some()
+    }
+
+    /// Whether its requests are for a summary, for now.
+    pub fn is_compacting(&self) -> bool {
+        self.compacting.is_under_way()
+    }
+
+    /// Waits to send a failed request again, or gives the message to give up with.
+    pub(super) fn retry(
+        &mut self,
+        error: ModelError,
+        retries: u32,
+        cx: &mut Context,
+    ) -> Result<(), String> {
+        let retry = Retry::plan(error, retries, cx.at, cx.shared.seed)?;
+        cx.emit(Event::Retrying(retry.clone()));
+        self.phase = Phase::Waiting(retry);
+        Ok(())
     }
 
     pub(super) fn deadline(&self) -> Option<Stamp> {
@@ -89,7 +112,10 @@ impl Agent {
                     self.ask_model(&mut turn, retry.attempt, cx);
                 }
                 Phase::Requesting(request) if stopping || request.is_over(cx) => {
-                    self.close_request(&mut turn, request, cx);
+                    match turn.is_compacting() {
+                        true => self.close_piece(&mut turn, request, cx),
+                        false => self.close_request(&mut turn, request, cx),
+                    }
                 }
                 Phase::Working(mut batch) => {
                     if stopping {
@@ -112,11 +138,23 @@ impl Agent {
     }
 
     fn ask_model(&mut self, turn: &mut Turn, retries: u32, cx: &mut Context) {
-        if !cx.shared.ledger.allows(cx.shared.limits.max_budget_usd) {
+        if !cx.shared.may_spend() {
             return turn.stop(Ending::MaxBudget);
         }
-        let wrapping_up = turn.is_wrapping_up(cx);
-        if wrapping_up && retries == 0 {
+        if !turn.is_compacting() {
+            self.deliver(turn, cx);
+            self.make_room(turn, cx);
+        }
+        let request = match turn.compacting.call() {
+            Some(call) => self.side_request(call),
+            None => self.next_request(!turn.is_wrapping_up(cx)),
+        };
+        turn.phase = Phase::Requesting(Request::send(request, retries, cx));
+    }
+
+    /// Puts the words that wait into the history.
+    fn deliver(&mut self, turn: &mut Turn, cx: &mut Context) {
+        if turn.is_wrapping_up(cx) && !mem::replace(&mut turn.is_told_to_wrap_up, true) {
             self.notify(prompt::WRAP_UP.into());
         }
         let notices = self.notices.drain(..).map(Block::notice);
@@ -124,19 +162,22 @@ impl Agent {
         if !content.is_empty() {
             self.append(Message::user(content), cx);
         }
-        let request = ModelRequest {
+    }
+
+    fn next_request(&self, may_call_tools: bool) -> ModelRequest {
+        ModelRequest {
             model: Arc::clone(&self.setup.model),
             system: Arc::clone(&self.setup.system),
             tools: self.setup.tools.specs(),
-            may_call_tools: !wrapping_up,
-            messages: self.history.clone(),
+            may_call_tools,
+            messages: self.history.iter().map(window::sent).collect(),
             max_tokens: self.setup.max_tokens,
             effort: self.setup.effort,
-        };
-        turn.phase = Phase::Requesting(Request::send(request, retries, cx));
+        }
     }
 
     fn close_batch(&mut self, turn: &mut Turn, batch: Batch, cx: &mut Context) {
+        turn.compacting.note_results(batch.outcomes());
         match turn.repeats.observe(batch.outcomes()) {
             Some((call, repeats::STOP_AT..)) => turn.stop(Ending::Looping(call.name.clone())),
             Some((call, count @ repeats::WARN_AT..)) => {
@@ -149,7 +190,7 @@ impl Agent {
 
     fn end(&mut self, turn: Turn, cx: &mut Context) {
         let ending = turn.ending.unwrap_or(Ending::Finished);
-        if ending == Ending::Cancelled {
+        if ending == Ending::Cancelled && !turn.compacting.is_manual() {
             self.notify(prompt::INTERRUPTED.into());
         }
         cx.emit(Event::Ended { ending, unsent: mem::take(&mut self.inbox) });

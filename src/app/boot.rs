@@ -72,7 +72,7 @@ pub fn init(boot: Boot, at: Stamp) -> Result<(State, Vec<Cmd>), String> {
     let surroundings = prompt::surroundings(&project, boot.is_repository, policy.mode, at);
     let (limits, layers) = (config.limits.clone(), config.layers.clone());
     let mut agent = Agent::new(setup(config, model, &policy)?, project, messages, compactions);
-    agent.notify(surroundings);
+    agent.brief("surroundings", surroundings);
     let shared = Shared {
         settings: layers.settings()?,
         policy,

@@ -7,6 +7,7 @@ use crate::slash;
 use crate::ui::Screen;
 use crate::ui::approval::{Dialog, Focus, Response};
 use crate::ui::composer::{Composer, Edit};
+use crate::ui::context;
 use crate::ui::keymap::Action;
 use crate::ui::overlay::{self, Input, Move};
 use crate::ui::transcript::{Level, Scroll};
@@ -58,6 +59,8 @@ pub fn observe(core: &Core, screen: &mut Screen, event: Event) {
         Event::Retrying(retry) => transcript.note(Level::Warning, retry.to_string()),
         // The call's own result says so.
         Event::Denied { .. } => {}
+        Event::Edited(entry) => context::observe(&entry, core, screen),
+        Event::Warned(text) => transcript.note(Level::Warning, text),
         Event::Aside { .. } => {}
         Event::Ended { ending, unsent } => {
             screen.composer.restore(&unsent);
@@ -66,7 +69,7 @@ pub fn observe(core: &Core, screen: &mut Screen, event: Event) {
                 Ending::Finished if last.is_some_and(|last| last.role == Role::User) => {
                     transcript.note(Level::Info, "The model ended without a word.");
                 }
-                Ending::Finished | Ending::Declined => {}
+                Ending::Finished | Ending::Compacted | Ending::Declined => {}
                 Ending::Cancelled => transcript.note(Level::Info, ending.to_string()),
                 _ => transcript.note(Level::Error, ending.to_string()),
             }

@@ -104,7 +104,7 @@ impl Model {
 
     /// The cost of one request in US dollars, if the price is known.
     pub fn cost(&self, usage: &Usage) -> Option<f64> {
-        let prompt = usage.total() - usage.output_tokens;
+        let prompt = usage.prompt();
         let long = self.long_price.as_ref().filter(|long| prompt > long.above);
         let price = long.map(|long| &long.price).or(self.price.as_ref())?;
         let per_million = usage.input_tokens as f64 * price.input
@@ -182,6 +182,11 @@ pub struct Usage {
 }
 
 impl Usage {
+    /// The tokens that were sent, cached or not.
+    pub fn prompt(&self) -> u64 {
+        self.total() - self.output_tokens
+    }
+
     /// How much of the window a request and its reply filled.
     pub fn total(&self) -> u64 {
         self.input_tokens

@@ -17,8 +17,17 @@ impl Stamp {
 
     /// The day in UTC, as `2027-01-02`.
     pub fn date(self) -> String {
+        self.format("%F")
+    }
+
+    /// In UTC, as `2027-01-02T15:04:05Z`.
+    pub fn instant(self) -> String {
+        self.format("%FT%TZ")
+    }
+
+    fn format(self, pattern: &str) -> String {
         let instant = jiff::Timestamp::UNIX_EPOCH.saturating_add(self.since(Stamp(0)));
-        instant.unwrap_or_default().strftime("%F").to_string()
+        instant.unwrap_or_default().strftime(pattern).to_string()
     }
 }
 

@@ -1,6 +1,7 @@
 //! Slash commands. Each is a row of [`COMMANDS`], which is all that dispatch, completion, `/help`
 //! and `docs/commands.md` know. A row ends with `..Command::BARE` for the fields it has no use for.
 
+mod context;
 mod exit;
 mod help;
 
@@ -51,6 +52,10 @@ impl Completion {
 #[rustfmt::skip]
 pub static COMMANDS: &[&Command] = &[
     &help::COMMAND,
+    &context::COMPACT,
+    &context::CONTEXT,
+    &context::CHART,
+    &context::COST,
     &exit::COMMAND,
 ];
 

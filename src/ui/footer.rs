@@ -20,17 +20,17 @@ pub fn row(screen: &Screen, agent: &Agent, mode: Mode, cost_usd: f64) -> Row {
         line.push(" · ↓ more", theme.warning);
     }
 
-    let model = &agent.setup.model;
-    let mut facts = vec![model.id.clone()];
-    if let tokens @ 1.. = agent.memory().context_tokens {
-        facts.push(format!("{}% context", tokens.saturating_mul(100) / model.window.max(1)));
+    let mut facts = Styled::new(&agent.setup.model.id, theme.dim);
+    if !agent.history().is_empty() {
+        facts.push(" · ", theme.dim);
+        facts.append(&super::context::gauge(agent.fill(), theme));
     }
     if cost_usd > 0.0 {
-        facts.push(format!("${cost_usd:.2}"));
+        facts.push(&format!(" · ${cost_usd:.2}"), theme.dim);
     }
     let width = usize::from(screen.look.columns);
     let room = width.saturating_sub(line.width() + 2);
-    let facts = Styled::new(&facts.join(" · "), theme.dim).truncated(room);
+    let facts = facts.truncated(room);
     line.push(&" ".repeat(width.saturating_sub(line.width() + facts.width())), theme.dim);
     line.append(&facts);
     line.into()

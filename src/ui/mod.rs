@@ -3,6 +3,7 @@
 
 pub mod approval;
 pub mod composer;
+pub mod context;
 pub mod footer;
 pub mod headless;
 pub mod keymap;

@@ -29,6 +29,24 @@ pub struct Settings {
     /// Seconds that a model may stay silent in the middle of a reply.
     #[schemars(transform = harmless)]
     pub idle_timeout: Seconds,
+    /// Whether the conversation is summarised when it nears the end of the model's window.
+    #[schemars(transform = harmless)]
+    pub auto_compact: bool,
+    /// The share of the window at which that happens, or sooner if a reply needs the room.
+    #[schemars(transform = harmless)]
+    pub compact_threshold: Share,
+    /// Tokens of recent messages that a compaction keeps word for word.
+    #[schemars(transform = harmless)]
+    pub compact_keep_tokens: u64,
+    /// Ask before sending a conversation of this many tokens whose cache has expired; 0 never asks.
+    pub cold_warning_tokens: u64,
+    /// Whether wych may make small requests of its own, for titles, memory and suggestions.
+    pub side_calls: bool,
+    /// Whether the model names a session after its first turn.
+    #[schemars(transform = harmless)]
+    pub auto_title: bool,
+    /// Whether lasting preferences and facts from your prompts are saved to memory.
+    pub auto_memory: bool,
     /// Whether anything on the screen moves, such as the spinner.
     #[schemars(transform = harmless)]
     pub animations: bool,
@@ -41,6 +59,13 @@ impl Default for Settings {
             // Long, because a local model may be reading the prompt.
             first_token_timeout: Seconds(Duration::from_secs(600)),
             idle_timeout: Seconds(Duration::from_secs(180)),
+            auto_compact: true,
+            compact_threshold: Share(0.9),
+            compact_keep_tokens: 16_000,
+            cold_warning_tokens: 100_000,
+            side_calls: true,
+            auto_title: true,
+            auto_memory: true,
             animations: true,
         }
     }
@@ -62,5 +87,27 @@ impl TryFrom<f64> for Seconds {
 impl From<Seconds> for f64 {
     fn from(seconds: Seconds) -> Self {
         seconds.0.as_secs_f64()
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(try_from = "f64")]
+#[schemars(inline, extend("exclusiveMinimum" = 0, "maximum" = 1))]
+pub struct Share(f64);
+
+impl Share {
+    pub fn of(self, whole: u64) -> u64 {
+        (whole as f64 * self.0).round() as u64
+    }
+}
+
+impl TryFrom<f64> for Share {
+    type Error = &'static str;
+
+    fn try_from(share: f64) -> Result<Self, Self::Error> {
+        let is_valid = share > 0.0 && share <= 1.0;
+        is_valid
+            .then_some(Self(share))
+            .ok_or("expected a number above 0 and at most 1, such as 0.8")
     }
 }

@@ -39,6 +39,9 @@ fn variables() -> Result<serde_json::Value, String> {
             values[key] = time.as_secs_f64().into();
         }
     }
+    if is_set("WYCH_NO_AUTO_MEMORY") {
+        values["auto_memory"] = false.into();
+    }
     if is_set("WYCH_NO_ANIMATION") {
         values["animations"] = false.into();
     }

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::run::{Run, Verdict};
 use crate::agent::{Core, Ending, Retry};
-use crate::domain::{Block, Cmd, Message, Stream};
+use crate::domain::{Block, Cmd, Compaction, Message, Stream};
 
 pub fn line(mut event: Value, core: &Core) -> Cmd {
     event["session_id"] = core.record.meta.id.as_str().into();
@@ -88,6 +88,20 @@ pub fn retry(retry: &Retry) -> Value {
         "max_attempts": retry.max_attempts,
         "delay_ms": retry.delay.as_millis(),
         "reason": retry.reason,
+    })
+}
+
+pub fn compacted(record: &Compaction) -> Value {
+    json!({
+        "type": "compacted",
+        "at": record.at.instant(),
+        "trigger": record.trigger,
+        "summary_uuid": record.summary_uuid,
+        "messages_before": record.messages_before,
+        "messages_after": record.messages_after,
+        "tokens_before": record.tokens_before,
+        "tokens_after": record.tokens_after,
+        "summarised": record.summarised,
     })
 }
 

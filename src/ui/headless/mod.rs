@@ -11,7 +11,7 @@ pub use input::{Input, Piped, Source, Step};
 use run::Run;
 
 use crate::agent::{Core, Ending, Event};
-use crate::domain::{Cmd, Message, Role, Stream};
+use crate::domain::{Cmd, Entry, Message, Role, Stream};
 use crate::tools;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -64,7 +64,12 @@ impl Headless {
             Event::Denied { call, reason } => {
                 cmds.push(warn(format_args!("Denied {}: {reason}", call.name)));
             }
-            Event::Aside { .. } => {}
+            Event::Edited(Entry::Compaction { record, .. }) => match self.format {
+                Format::Text => cmds.push(warn(super::context::compacted(record))),
+                _ => self.stream(|| Some(json::compacted(record)), core, cmds),
+            },
+            Event::Warned(text) => cmds.push(warn(text)),
+            Event::Edited(_) | Event::Aside { .. } => {}
             Event::Ended { ending, .. } => self.end(ending, core, cmds),
         }
     }

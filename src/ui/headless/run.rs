@@ -65,7 +65,7 @@ pub struct Verdict {
 impl Verdict {
     pub fn of(ending: &Ending) -> Self {
         let (exit_code, subtype, stop_reason) = match ending {
-            Ending::Finished => (0, "success", "end_turn"),
+            Ending::Finished | Ending::Compacted => (0, "success", "end_turn"),
             Ending::Failed(_) | Ending::Looping(_) => (1, "error_during_execution", "error"),
             Ending::MaxTurns => (2, "error_max_turns", "max_turns"),
             Ending::MaxBudget => (2, "error_max_budget_usd", "budget"),

@@ -1,0 +1,65 @@
+//! `/compact`, `/context`, `/ctx-viz` and `/cost`.
+
+use super::{Command, Completion};
+use crate::agent::window::Edit;
+use crate::ui::context;
+use crate::ui::overlay::{Dismiss, Page};
+
+pub static COMPACT: Command = Command {
+    name: "compact",
+    arguments: "[instructions]",
+    help: "Summarise the conversation to make room",
+    run: |instructions, core, _| {
+        let (agent, cx) = core.lend();
+        agent.compact(instructions, &cx)
+    },
+    ..Command::BARE
+};
+
+pub static CONTEXT: Command = Command {
+    name: "context",
+    arguments: "[undo | summary [text]]",
+    help: "See what fills the window; drop or pin items",
+    complete: |_, _, _| {
+        vec![
+            Completion::new("undo", "Undo the latest compaction"),
+            Completion::new("summary", "Edit the summary"),
+        ]
+    },
+    run: |arguments, core, screen| {
+        let edit = match arguments.split_once(char::is_whitespace).unwrap_or((arguments, "")) {
+            ("", _) => {
+                context::browse(core, screen);
+                return Ok(());
+            }
+            ("summary", "") => return context::draft_summary(core, screen),
+            ("summary", text) => Edit::Summary(text.trim().into()),
+            ("undo", "") => Edit::UndoCompaction,
+            _ => return Err(format!("Usage: {}", CONTEXT.usage())),
+        };
+        let (agent, mut cx) = core.lend();
+        agent.edit(edit, &mut cx)
+    },
+    ..Command::BARE
+};
+
+pub static CHART: Command = Command {
+    name: "ctx-viz",
+    aliases: &["ctx", "context-visualizer"],
+    help: "Chart the window by category",
+    run: |_, core, screen| {
+        screen.overlays.open(Page::new("Context", context::chart(core, screen)), Dismiss);
+        Ok(())
+    },
+    ..Command::BARE
+};
+
+pub static COST: Command = Command {
+    name: "cost",
+    help: "Show spend, side calls and cache hits",
+    run: |_, core, screen| {
+        screen.overlays.open(Page::new("Cost", context::cost(core)), Dismiss);
+        Ok(())
+    },
+    ..Command::BARE
+};
