@@ -41,7 +41,8 @@ pub use side::{Purpose, SideCall};
 pub use turn::{Phase, Turn};
 
 use crate::domain::{
-    Block, Compacted, Delta, Effort, Message, Model, ModelError, OpId, Outcome, Reply, Role, Stamp,
+    Block, Compacted, Delta, Effort, Message, Model, ModelError, OpId, Outcome, Prompt, Reply,
+    Role, Stamp,
 };
 use crate::tools::Toolset;
 
@@ -78,7 +79,7 @@ pub struct Agent {
     compactions: Vec<Compacted>,
     memory: Memory,
     /// The user's words that wait for the next step.
-    inbox: Vec<String>,
+    inbox: Vec<Prompt>,
     /// wych's words that wait for the next step.
     notices: Vec<String>,
     /// The latest notice on each topic that stays true, to be said again after a compaction.
@@ -123,7 +124,7 @@ impl Agent {
         &self.memory
     }
 
-    pub fn inbox(&self) -> &[String] {
+    pub fn inbox(&self) -> &[Prompt] {
         &self.inbox
     }
 
@@ -167,8 +168,8 @@ impl Agent {
     }
 
     /// Starts a turn or, during one, steers it at the next step.
-    pub fn prompt(&mut self, text: String) {
-        self.inbox.push(text);
+    pub fn prompt(&mut self, prompt: impl Into<Prompt>) {
+        self.inbox.push(prompt.into());
     }
 
     /// Tells the model something with the next message.
@@ -214,7 +215,7 @@ impl Agent {
             Answer::No => turn.stop(Ending::Declined),
             Answer::Instead(text) => {
                 batch.abandon(cx);
-                self.inbox.push(text);
+                self.prompt(text);
             }
         }
     }

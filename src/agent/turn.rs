@@ -7,7 +7,7 @@ use super::batch::Batch;
 use super::repeats::{self, Repeats};
 use super::window::{self, Compacting};
 use super::{Agent, Context, Ending, Event, Request, Retry, prompt};
-use crate::domain::{Block, Message, ModelError, ModelRequest, Stamp};
+use crate::domain::{Block, Message, ModelError, ModelRequest, Prompt, Stamp};
 
 #[derive(Debug)]
 pub struct Turn {
@@ -157,10 +157,13 @@ impl Agent {
         if turn.is_wrapping_up(cx) && !mem::replace(&mut turn.is_told_to_wrap_up, true) {
             self.notify(prompt::WRAP_UP.into());
         }
-        let notices = self.notices.drain(..).map(Block::notice);
-        let content: Vec<_> = notices.chain(self.inbox.drain(..).map(Block::text)).collect();
-        if !content.is_empty() {
-            self.append(Message::user(content), cx);
+        let mut message = Message::user(self.notices.drain(..).map(Block::notice).collect());
+        for Prompt { text, attachments, facts } in self.inbox.drain(..) {
+            message.content.extend([Block::text(text)].into_iter().chain(attachments));
+            message.marks.facts.extend(facts);
+        }
+        if !message.content.is_empty() {
+            self.append(message, cx);
         }
     }
 
@@ -193,6 +196,7 @@ impl Agent {
         if ending == Ending::Cancelled && !turn.compacting.is_manual() {
             self.notify(prompt::INTERRUPTED.into());
         }
-        cx.emit(Event::Ended { ending, unsent: mem::take(&mut self.inbox) });
+        let unsent = self.inbox.drain(..).map(|prompt| prompt.text).collect();
+        cx.emit(Event::Ended { ending, unsent });
     }
 }

@@ -1,6 +1,7 @@
 //! The whole program as one state, one reducer and one view.
 
 mod boot;
+mod draft;
 mod headless;
 mod msg;
 mod state;

@@ -24,6 +24,8 @@ pub enum Msg {
     Scrolled(Scrolls),
     Report(OpId, Report),
     Clipboard(Clipped),
+    /// The editor has closed, on this text.
+    Edited(Result<String, String>),
     Stdin(Piped),
     /// The journal could not be written, for this reason.
     SaveFailed(String),

@@ -1,16 +1,16 @@
 //! Routes the TUI's input down its layers (overlay, dialog, keymap, draft) and the agent's events up.
 
 use super::Msg;
+use super::draft::{self, draft};
 use crate::agent::{Answer, Core, Ending, Event, Output};
 use crate::domain::{Clipped, Cmd, Key, Role, Stream};
-use crate::slash;
-use crate::ui::Screen;
-use crate::ui::approval::{Dialog, Focus, Response};
-use crate::ui::composer::{Composer, Edit};
+use crate::ui::approval::{Dialog, Response};
+use crate::ui::composer::Edit;
 use crate::ui::context;
 use crate::ui::keymap::Action;
 use crate::ui::overlay::{self, Input, Move};
 use crate::ui::transcript::{Level, Scroll};
+use crate::ui::{Screen, external};
 
 const QUIT_HINT: &str = "Ctrl+C again quits";
 
@@ -21,6 +21,10 @@ pub fn handle(core: &mut Core, screen: &mut Screen, msg: Msg) {
     match msg {
         Msg::Key(key) => press(core, screen, key),
         Msg::Paste(text) => draft(core, screen, |composer| composer.paste(&text)),
+        Msg::Edited(result) => {
+            external::closed(result, core, screen);
+            draft(core, screen, |_| ());
+        }
         Msg::Wheel(rows) => scroll(screen, rows),
         Msg::Clipboard(Clipped::Read(Ok(text))) => handle(core, screen, Msg::Paste(text)),
         Msg::Clipboard(Clipped::Copied(Ok(route))) => screen.hint(route.report(), core.now),
@@ -122,7 +126,8 @@ fn act(core: &mut Core, screen: &mut Screen, action: Action) {
     let columns = screen.look.columns;
     let has_draft = !screen.composer.is_empty();
     match action {
-        Action::Submit => submit(core, screen),
+        Action::Submit => draft::submit(core, screen),
+        Action::OpenEditor => draft::open_editor(core, screen),
         Action::Interrupt => core.agent.interrupt(),
         Action::Cancel if !core.agent.is_idle() => core.agent.interrupt(),
         Action::Cancel if has_draft => {
@@ -143,35 +148,7 @@ fn act(core: &mut Core, screen: &mut Screen, action: Action) {
     }
 }
 
-/// Every change to the draft goes through here, which keeps an approval from taking the next key.
-fn draft<T>(core: &Core, screen: &mut Screen, change: impl FnOnce(&mut Composer) -> T) -> T {
-    let result = change(&mut screen.composer);
-    if let Some(dialog) = &mut screen.dialog {
-        dialog.defer(!screen.composer.is_empty(), core.now);
-    }
-    result
-}
-
-fn submit(core: &mut Core, screen: &mut Screen) {
-    let text = draft(core, screen, Composer::take);
-    if text.is_empty() {
-        return;
-    }
-    screen.transcript.scroll = Scroll::default();
-    if screen.dialog.as_ref().is_some_and(|dialog| dialog.focus == Focus::Instead) {
-        return answer(core, screen, Answer::Instead(text));
-    }
-    match slash::run(&text, core, screen) {
-        None => core.agent.prompt(text),
-        Some(Ok(())) => {}
-        Some(Err(why)) => {
-            screen.transcript.note(Level::Error, why);
-            draft(core, screen, |composer| composer.restore(&[text]));
-        }
-    }
-}
-
-fn answer(core: &mut Core, screen: &Screen, answer: Answer) {
+pub fn answer(core: &mut Core, screen: &Screen, answer: Answer) {
     if let Some(dialog) = &screen.dialog {
         let (agent, mut cx) = core.lend();
         agent.answer(dialog.id, answer, &mut cx);

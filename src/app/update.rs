@@ -2,7 +2,7 @@
 
 use std::mem;
 
-use super::{Front, Msg, State, headless, tui};
+use super::{Front, Msg, Signal, State, headless, tui};
 use crate::agent::Output;
 use crate::domain::setup::Done;
 use crate::domain::{Cmd, Stamp};
@@ -25,6 +25,9 @@ impl State {
                 let (agent, mut cx) = core.lend();
                 agent.receive(op, report, &mut cx);
             }
+            // While an editor has the terminal, these keys are meant for it.
+            (Msg::Signal(Signal::Interrupt | Signal::Quit), Front::Tui(screen))
+                if screen.editing.is_some() => {}
             (Msg::Signal(signal), _) => core.exit = core.exit.or(Some(signal.exit_code())),
             (Msg::SaveFailed(cause), front) => {
                 front.warn(format!("This conversation is not being saved: {cause}"), cmds);

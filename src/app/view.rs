@@ -69,11 +69,12 @@ pub fn view(state: &State, cache: &mut RenderCache, buffer: &mut Buffer) -> Draw
 
 /// Returns the caret's cell, or `None` if an approval has taken the draft's place.
 fn draw_draft(screen: &Screen, scroll: &mut editor::Scroll, page: &mut Stack) -> Option<Position> {
+    let invitation = composer::view::invitation(&screen.keymap, page.free.width);
     let placeholder = match screen.dialog.as_ref().map(|dialog| dialog.focus) {
         Some(Focus::Choices) => return None,
         Some(Focus::Draft { .. }) if screen.composer.is_empty() => return None,
         Some(_) => "What should wych do instead?",
-        None => "Ask for anything, or /help",
+        None => &invitation,
     };
     let editor = composer::view::editor(&screen.composer, placeholder);
     let width = composer::view::text_width(page.free.width);

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Clipboard, Entry, ModelRequest, OpId, ToolJob};
+use super::{Clipboard, Editable, Entry, ModelRequest, OpId, ToolJob};
 
 /// Commands start in the order given, and a `Journal` is written before the next one starts.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -27,6 +27,8 @@ pub enum Cmd {
     Journal(Entry),
     Clipboard(Clipboard),
     Setup(super::setup::Job),
+    /// Lends the terminal to the user's editor.
+    Edit(Editable),
     /// Reads standard input to its end, in one piece or line by line.
     ReadStdin {
         by_line: bool,

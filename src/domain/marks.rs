@@ -15,7 +15,7 @@ pub struct Marks {
     /// its count of tokens.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub outdated: bool,
-    /// On a summary: what wych had learnt from the messages that it replaces.
+    /// What wych learnt from the message's attachments, or from the messages that a summary replaces.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub facts: Vec<Fact>,
 }

@@ -3,6 +3,7 @@
 mod clipboard;
 mod cmd;
 mod conversation;
+mod editable;
 mod ids;
 mod image;
 mod journal;
@@ -10,6 +11,7 @@ mod key;
 mod marks;
 mod model;
 mod mouse;
+mod prompt;
 mod request;
 pub mod settings;
 pub mod setup;
@@ -19,6 +21,7 @@ mod tool;
 pub use clipboard::{Clipboard, Clipped, Route};
 pub use cmd::{Cmd, Stream};
 pub use conversation::{Block, Message, Origin, Role, ToolCall, ToolResult};
+pub use editable::Editable;
 pub use ids::{OpId, OpIds, SessionId};
 pub use image::Image;
 pub use journal::{Compacted, Compaction, Entry, FORMAT, Meta, Session, Trigger};
@@ -29,6 +32,7 @@ pub use model::{
     OPENAI_API_KEY, Price, Thinking, ThinkingOff, Usage,
 };
 pub use mouse::{Gesture, Mouse};
+pub use prompt::Prompt;
 pub use request::{Delta, ErrorKind, ModelError, ModelRequest, Reply, Stop};
 pub use settings::Settings;
 pub use time::{Stamp, parse_seconds};

@@ -3,6 +3,7 @@
 
 pub mod clipboard;
 pub mod credentials;
+pub mod editor;
 pub mod files;
 pub mod http;
 pub mod images;

@@ -15,6 +15,7 @@ use super::terminal::Terminal;
 use super::{clipboard, signals, stdin};
 use crate::app::{Front, Msg, Signal, State, update};
 use crate::domain::{Cmd, Entry, Stream};
+use crate::host::editor;
 use crate::host::sessions::Journal;
 use crate::host::shell::Shell;
 
@@ -69,6 +70,9 @@ pub async fn run(mut state: State, mut cmds: Vec<Cmd>, world: World) -> io::Resu
             draw_at = draw_at.into_iter().chain([due]).min();
             if let Msg::Resize { .. } = msg {
                 terminal.forget();
+            }
+            if let Msg::Edited(_) = msg {
+                this.own.push_back(terminal.reclaim().unwrap_or(Msg::Signal(Signal::Hangup)));
             }
         }
         (state, cmds) = update(state, this.clock.now(), msg);
@@ -133,6 +137,10 @@ impl Loop {
             Cmd::Journal(entry) => self.save(&entry),
             Cmd::Clipboard(request) => clipboard::run(request, self.to_inbox.clone()),
             Cmd::Setup(job) => self.setup.start(job),
+            Cmd::Edit(what) => {
+                self.terminal.iter_mut().for_each(Terminal::lend);
+                self.executor.blocking(move || editor::edit(&what), Msg::Edited);
+            }
             Cmd::ReadStdin { by_line } => stdin::read(by_line, self.to_inbox.clone()),
             Cmd::Print(stream, text) => self.print(stream, &text)?,
             Cmd::Suspend => {

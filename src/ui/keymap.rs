@@ -6,6 +6,7 @@ use crate::domain::Key;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Action {
     Submit,
+    OpenEditor,
     Interrupt,
     /// Interrupts, else clears the draft, else quits.
     Cancel,
@@ -44,6 +45,7 @@ const fn edit(name: &'static str, edit: Edit, keys: Keys, help: &'static str) ->
 pub const BINDINGS: &[Binding] = &[
     bind("submit", Action::Submit, &["Enter"], "Send; while the agent works, steer it"),
     edit("newline", Edit::Newline, &["Ctrl+J", "Shift+Enter", "Alt+Enter"], "New line"),
+    bind("open_editor", Action::OpenEditor, &["Ctrl+G"], "Edit the draft in $VISUAL or $EDITOR"),
     bind("interrupt", Action::Interrupt, &["Esc"], "Interrupt"),
     bind("cancel", Action::Cancel, &["Ctrl+C"], "Interrupt, clear the draft, or (twice) quit"),
     bind("delete_or_quit", Action::DeleteOrQuit, &["Ctrl+D"], "Quit, from an empty draft"),
@@ -53,7 +55,7 @@ pub const BINDINGS: &[Binding] = &[
     bind("page_up", Action::PageUp, &["PageUp"], "Scroll up"),
     bind("page_down", Action::PageDown, &["PageDown"], "Scroll down"),
     bind("follow", Action::Follow, &["Ctrl+End"], "Scroll to the end"),
-    edit("undo", Edit::Undo, &["Ctrl+_", "Ctrl+7", "Ctrl+/"], "Undo"),
+    edit("undo", Edit::Undo, &["Ctrl+_", "Ctrl+7", "Ctrl+/", "Ctrl+-"], "Undo"),
     edit("redo", Edit::Redo, &["Alt+_"], "Redo"),
     edit("left", Edit::Left, &["Left", "Ctrl+B"], ""),
     edit("right", Edit::Right, &["Right", "Ctrl+F"], ""),

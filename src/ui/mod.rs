@@ -4,6 +4,7 @@
 pub mod approval;
 pub mod composer;
 pub mod context;
+pub mod external;
 pub mod footer;
 pub mod headless;
 pub mod keymap;

@@ -7,6 +7,7 @@ use wych_widgets::theme::{ColorDepth, Theme};
 
 use super::approval::Dialog;
 use super::composer::Composer;
+use super::external::AfterEdit;
 use super::keymap::Keymap;
 use super::overlay::Overlays;
 use super::transcript::Transcript;
@@ -33,6 +34,8 @@ pub struct Screen {
     pub composer: Composer,
     pub dialog: Option<Dialog>,
     pub overlays: Overlays,
+    /// Set while the user's editor has the terminal.
+    pub editing: Option<Box<dyn AfterEdit>>,
     /// A passing message, and when it goes.
     pub hint: Option<(String, Stamp)>,
 }
@@ -49,6 +52,7 @@ impl Screen {
             dialog: None,
             keymap: Keymap::default(),
             overlays: Overlays::default(),
+            editing: None,
             hint: None,
         }
     }

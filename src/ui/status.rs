@@ -23,7 +23,7 @@ pub fn rows(agent: &Agent, screen: &Screen, now: Stamp) -> Vec<Row> {
     let theme = &screen.theme;
     let waiting = agent.inbox().iter().rev().take(MAX_WAITING_ROWS).rev();
     let mut lines: Vec<_> = waiting
-        .map(|text| Styled::new("↳ ", theme.accent).with(first_line(text), theme.dim))
+        .map(|prompt| Styled::new("↳ ", theme.accent).with(first_line(&prompt.text), theme.dim))
         .collect();
     if let Some(turn) = agent.turn().filter(|_| screen.dialog.is_none()) {
         let frame = frames(turn, now, SPINNER_FRAME) as usize % SPINNER.len();

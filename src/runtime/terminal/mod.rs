@@ -25,7 +25,9 @@ pub struct Terminal {
     shown: Buffer,
     cursor: Option<Position>,
     next: Buffer,
-    _listener: input::Listener,
+    input: mpsc::Sender<Msg>,
+    /// `None` while another program has the terminal.
+    listener: Option<input::Listener>,
     /// To print once the screen has been given back.
     pub parting_words: String,
 }
@@ -33,14 +35,17 @@ pub struct Terminal {
 impl Terminal {
     pub fn open(input: mpsc::Sender<Msg>) -> io::Result<Self> {
         modes::enter()?;
-        let _listener = input::Listener::start(input)?;
+        let listener = Some(input::Listener::start(input.clone())?);
         let (cache, shown, cursor, next, parting_words) = Default::default();
-        Ok(Self { cache, shown, cursor, next, _listener, parting_words })
+        Ok(Self { cache, shown, cursor, next, input, listener, parting_words })
     }
 
     /// Writes the cells that changed, in one piece, and returns the view's feedback.
     pub fn draw(&mut self, state: &State) -> io::Result<Option<Msg>> {
         let Front::Tui(screen) = &state.front else { return Ok(None) };
+        if self.listener.is_none() {
+            return Ok(None);
+        }
         let area = Rect::new(0, 0, screen.look.columns, screen.look.rows);
         self.next.resize(area);
         self.next.reset();
@@ -72,12 +77,25 @@ impl Terminal {
         self.shown = Buffer::default();
     }
 
+    /// Nothing is read or drawn until [`reclaim`](Self::reclaim).
+    pub fn lend(&mut self) {
+        self.listener = None;
+        modes::leave();
+    }
+
+    /// Returns the size that the window has by now.
+    pub fn reclaim(&mut self) -> io::Result<Msg> {
+        modes::enter()?;
+        self.listener = Some(input::Listener::start(self.input.clone())?);
+        self.forget();
+        Ok(resized())
+    }
+
     /// Returns once the process is continued, with the size that the window has by then.
     pub fn suspend(&mut self) -> io::Result<Msg> {
-        modes::leave();
+        self.lend();
         rustix::process::kill_current_process_group(rustix::process::Signal::TSTP)?;
-        modes::enter()?;
-        Ok(resized())
+        self.reclaim()
     }
 }
 

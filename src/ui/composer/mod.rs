@@ -65,7 +65,12 @@ impl Composer {
 
     /// Empties the box. One undo brings the text back.
     pub fn clear(&mut self) {
-        self.replace(0..self.text().len(), "");
+        self.set("");
+    }
+
+    /// Puts `text` in the draft's place. One undo brings the draft back.
+    pub fn set(&mut self, text: &str) {
+        self.replace(0..self.text().len(), text);
     }
 
     /// Takes the text out to be sent, and starts afresh.
