@@ -1,11 +1,13 @@
 //! Every integration test, in one binary so that it is linked once.
 #![allow(clippy::disallowed_methods, clippy::disallowed_types, clippy::disallowed_macros)]
 
+mod architecture;
 mod harness;
 mod headless;
 mod llama;
 mod mock;
 mod policy;
 mod providers;
+mod simulation;
 mod tools;
 mod tui;

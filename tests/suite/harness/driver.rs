@@ -87,12 +87,17 @@ impl Driver {
         screen.composer.text()
     }
 
-    /// Paths resolve to themselves at once.
-    pub fn send(&mut self, msg: Msg) {
+    /// One message, and nothing more.
+    pub fn update(&mut self, msg: Msg) -> Vec<Cmd> {
         let (state, cmds) = update(self.state.take().unwrap(), self.now, msg);
         self.state = Some(state);
         self.cmds.extend(cmds.iter().cloned());
-        for cmd in cmds {
+        cmds
+    }
+
+    /// Paths resolve to themselves at once.
+    pub fn send(&mut self, msg: Msg) {
+        for cmd in self.update(msg) {
             if let Cmd::Resolve { op, paths } = cmd {
                 self.send(Msg::Report(op, Report::Resolved(paths)));
             }

@@ -7,7 +7,7 @@ mod sandbox;
 
 use std::time::{Duration, Instant};
 
-pub use driver::{Driver, START, boot, tool_call};
+pub use driver::{Driver, START, boot, key, reply, tool_call};
 pub use pty::Pty;
 pub use sandbox::{Finished, Sandbox};
 

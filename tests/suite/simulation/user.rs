@@ -1,0 +1,50 @@
+//! A user who types at the worst moments.
+
+use wych::app::{Front, Msg, Signal, State};
+use wych::domain::Key;
+use wych::ui::approval::{Choice, Focus};
+
+use super::Rng;
+use crate::harness::key;
+
+const KEYS: [&str; 14] = [
+    "Enter",
+    "Enter",
+    "Enter",
+    "1",
+    "2",
+    "3",
+    "4",
+    "Esc",
+    "Ctrl+C",
+    "Shift+Tab",
+    "Down",
+    "PageUp",
+    "Ctrl+T",
+    "Ctrl+U",
+];
+
+pub fn act(state: &State, rng: &mut Rng) -> Vec<Msg> {
+    let is_idle = state.core.agent.is_idle();
+    match rng.below(200) {
+        0 => vec![Msg::Signal(*rng.pick(&[Signal::Interrupt, Signal::Terminate]))],
+        1..4 => vec![Msg::SaveFailed("disk full".into())],
+        4..12 => vec![Msg::Resize { columns: rng.below(100) as u16, rows: rng.below(30) as u16 }],
+        12..20 => vec![Msg::Key(Key::char(*rng.pick(&['y', '日', ' '])))],
+        roll if is_idle || roll < 40 => vec![Msg::Paste("do it".into()), Msg::Key(key("Enter"))],
+        _ if state.core.agent.approval().is_none() && rng.chance(70) => Vec::new(),
+        _ => vec![Msg::Key(key(rng.pick::<&str>(&KEYS)))],
+    }
+}
+
+/// The key that gets a waiting approval out of the way, once there is nothing else to wait for.
+pub fn comply(state: &State) -> Option<Msg> {
+    let Front::Tui(screen) = &state.front else { return None };
+    let dialog = screen.dialog.as_ref().filter(|dialog| dialog.deadline().is_none())?;
+    let is_choosing = dialog.focus == Focus::Choices;
+    Some(Msg::Key(key(if is_choosing && dialog.selected == Choice::Once {
+        "Enter"
+    } else {
+        "Esc"
+    })))
+}
