@@ -4,6 +4,7 @@
 //! except through [`window`], and every tool call in it gets exactly one result.
 
 mod batch;
+mod briefing;
 mod cache;
 mod call;
 mod configure;
@@ -28,6 +29,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 pub use self::core::Core;
+pub use briefing::Briefing;
 pub use cache::Miss;
 pub use call::{Answer, Approval, Call, Stage};
 pub use context::{Context, Limits, Output, Shared};
@@ -52,6 +54,7 @@ use crate::tools::Toolset;
 pub struct Setup {
     pub model: Arc<Model>,
     pub system: Arc<str>,
+    pub briefing: Briefing,
     pub tools: Toolset,
     pub effort: Option<Effort>,
     pub max_tokens: Option<u64>,

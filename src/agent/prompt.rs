@@ -9,6 +9,18 @@ use crate::policy::Mode;
 /// [`surroundings`].
 pub const SYSTEM: &str = include_str!("system.md");
 
+pub(super) const INSTRUCTIONS: &str = "# Standing instructions\nThe user has chosen to have you \
+    follow the files below. Where two disagree the later one wins, and what the user says in the \
+    conversation wins over all of them.";
+
+pub(super) const NOTES: &str = "Notes kept between conversations. They may be out of date; those \
+    marked (extracted) were inferred, and the user did not write them.\n";
+
+pub(super) const INSTRUCTIONS_CHANGED: &str = "This file of standing instructions is new or has \
+    changed. Follow this text in place of any earlier one.";
+
+pub(super) const INSTRUCTIONS_GONE: &str = "This file no longer applies.";
+
 pub(super) const INTERRUPTED: &str = "The user interrupted your last turn. Work that was under way \
     may be half done. Their next message takes priority over what you were doing.";
 

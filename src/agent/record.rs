@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use super::{Event, Ledger};
-use crate::domain::{Cmd, Entry, Message, Meta};
+use super::{Agent, Event, Ledger};
+use crate::domain::{Cmd, Entry, Message, Meta, Session, Stamp, System};
 
 const MAX_TITLE_CHARS: usize = 80;
 
@@ -12,14 +12,26 @@ pub struct Record {
     pub meta: Meta,
     /// What the journal last said of the session, if it has been started.
     written: Option<Meta>,
-    /// Spent in earlier runs.
+    written_system: Option<System>,
+    /// Whether messages have been added since the agent was last at rest.
+    is_mid_turn: bool,
+    /// Spent on the session before this run took it up.
     earlier_cost_usd: f64,
+    /// Spent by this run on other sessions.
+    other_cost_usd: f64,
 }
 
 impl Record {
     /// `saved` is what the journal holds, and `current` the session as this run starts it.
-    pub fn new(saved: Option<Meta>, current: Meta) -> Self {
-        Self { earlier_cost_usd: current.cost_usd, meta: current, written: saved }
+    pub fn new(saved: &Session, current: Meta, ledger: &Ledger) -> Self {
+        Self {
+            written: (!saved.messages.is_empty()).then(|| saved.meta.clone()),
+            written_system: saved.system.clone(),
+            is_mid_turn: false,
+            earlier_cost_usd: current.cost_usd,
+            other_cost_usd: ledger.cost_usd,
+            meta: current,
+        }
     }
 
     pub fn is_started(&self) -> bool {
@@ -28,31 +40,47 @@ impl Record {
 
     /// Over all runs of the session.
     pub fn cost_usd(&self, ledger: &Ledger) -> f64 {
-        self.earlier_cost_usd + ledger.cost_usd
+        self.earlier_cost_usd + (ledger.cost_usd - self.other_cost_usd)
     }
 
-    pub fn observe(&mut self, event: &Event, ledger: &Ledger, cmds: &mut Vec<Cmd>) {
+    pub fn observe(&mut self, event: &Event, agent: &Agent, at: Stamp, cmds: &mut Vec<Cmd>) {
         match event {
-            Event::Appended(message) => {
-                if self.meta.title.is_empty() {
-                    self.meta.title = title(message);
-                }
-                self.checkpoint(cmds);
-                cmds.push(Cmd::Journal(Entry::Message { message: Arc::clone(message) }));
-            }
+            Event::Appended(message) => self.append(message, agent.system(), at, cmds),
             Event::Edited(entry) => cmds.push(Cmd::Journal(entry.clone())),
-            Event::Ended { .. } if self.is_started() => {
-                self.meta.cost_usd = self.cost_usd(ledger);
-                self.checkpoint(cmds);
-            }
             _ => {}
         }
     }
 
-    fn checkpoint(&mut self, cmds: &mut Vec<Cmd>) {
-        if self.written.as_ref() == Some(&self.meta) {
-            return;
+    fn append(&mut self, message: &Arc<Message>, system: System, at: Stamp, cmds: &mut Vec<Cmd>) {
+        if self.meta.title.is_empty() {
+            self.meta.title = title(message);
         }
+        if !self.is_mid_turn {
+            self.is_mid_turn = true;
+            self.checkpoint(at, cmds);
+        }
+        if self.written_system.as_ref() != Some(&system) {
+            cmds.push(Cmd::Journal(Entry::System(self.written_system.insert(system).clone())));
+        }
+        cmds.push(Cmd::Journal(Entry::Message { message: Arc::clone(message) }));
+    }
+
+    /// Closes a turn in the journal, and saves a title or a cost that has changed between turns.
+    /// True if it wrote anything.
+    pub fn rest(&mut self, ledger: &Ledger, at: Stamp, cmds: &mut Vec<Cmd>) -> bool {
+        self.meta.cost_usd = self.cost_usd(ledger);
+        let Meta { title, cost_usd, .. } = &self.meta;
+        let is_stale = |it: &Meta| it.title != *title || it.cost_usd != *cost_usd;
+        let is_due = self.is_mid_turn || self.written.as_ref().is_some_and(is_stale);
+        if is_due {
+            self.is_mid_turn = false;
+            self.checkpoint(at, cmds);
+        }
+        is_due
+    }
+
+    fn checkpoint(&mut self, at: Stamp, cmds: &mut Vec<Cmd>) {
+        self.meta.updated = at;
         cmds.push(Cmd::Journal(Entry::Meta(self.meta.clone())));
         if self.written.replace(self.meta.clone()).is_none() {
             cmds.push(Cmd::Journal(Entry::Truncate { len: 0 }));

@@ -157,6 +157,7 @@ impl Agent {
         if turn.is_wrapping_up(cx) && !mem::replace(&mut turn.is_told_to_wrap_up, true) {
             self.notify(prompt::WRAP_UP.into());
         }
+        self.notices.extend(self.instruction_changes());
         let mut message = Message::user(self.notices.drain(..).map(Block::notice).collect());
         for Prompt { text, attachments, facts } in self.inbox.drain(..) {
             message.content.extend([Block::text(text)].into_iter().chain(attachments));

@@ -6,9 +6,9 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::{Front, Msg, State, update};
-use crate::agent::{Agent, Core, Ledger, Limits, Record, Setup, Shared, prompt};
+use crate::agent::{Agent, Briefing, Core, Ledger, Limits, Record, Setup, Shared, prompt};
 use crate::domain::settings::Layers;
-use crate::domain::{Cmd, Effort, Meta, Model, OpIds, Session, Stamp};
+use crate::domain::{Cmd, Effort, Instructions, Meta, Model, OpIds, Session, Stamp, System};
 use crate::policy::Policy;
 use crate::tools::Toolset;
 use crate::ui::headless::{Format, Headless, Input, Source};
@@ -42,6 +42,7 @@ pub struct Boot {
     pub policy: Policy,
     /// Without messages if it is new.
     pub session: Session,
+    pub instructions: Instructions,
     pub project: PathBuf,
     pub is_repository: bool,
     pub front_end: FrontEnd,
@@ -52,10 +53,10 @@ pub struct Boot {
 
 /// Fails, saying why, if the configuration cannot work.
 pub fn init(boot: Boot, at: Stamp) -> Result<(State, Vec<Cmd>), String> {
-    let Boot { config, model, policy, session, project, front_end, .. } = boot;
-    let Session { meta, messages, compactions } = session;
-    let saved = (!messages.is_empty()).then(|| meta.clone());
-    let record = Record::new(saved, Meta { model: model.name(), cwd: project.clone(), ..meta });
+    let Boot { config, model, policy, session, instructions, project, front_end, .. } = boot;
+    let meta = Meta { model: model.name(), cwd: project.clone(), ..session.meta.clone() };
+    let record = Record::new(&session, meta, &Ledger::default());
+    let Session { system, messages, compactions, .. } = session;
 
     let mut cmds = Vec::new();
     let mut front = match front_end {
@@ -65,13 +66,14 @@ pub fn init(boot: Boot, at: Stamp) -> Result<(State, Vec<Cmd>), String> {
             Front::Headless(Box::new(Headless::new(input, format, stdout_is_terminal)))
         }
     };
-    for warning in boot.warnings {
+    for warning in boot.warnings.into_iter().chain(instructions.problems.clone()) {
         front.warn(warning, &mut cmds);
     }
 
     let surroundings = prompt::surroundings(&project, boot.is_repository, policy.mode, at);
     let (limits, layers) = (config.limits.clone(), config.layers.clone());
-    let mut agent = Agent::new(setup(config, model, &policy)?, project, messages, compactions);
+    let setup = setup(config, model, &policy, instructions, system)?;
+    let mut agent = Agent::new(setup, project, messages, compactions);
     agent.brief("surroundings", surroundings);
     let shared = Shared {
         settings: layers.settings()?,
@@ -89,7 +91,13 @@ pub fn init(boot: Boot, at: Stamp) -> Result<(State, Vec<Cmd>), String> {
     Ok((state, cmds))
 }
 
-fn setup(config: Config, model: Model, policy: &Policy) -> Result<Setup, String> {
+fn setup(
+    config: Config,
+    model: Model,
+    policy: &Policy,
+    instructions: Instructions,
+    saved: Option<System>,
+) -> Result<Setup, String> {
     if config.limits.max_budget_usd.is_some() && model.price.is_none() {
         let name = model.name();
         return Err(format!("--max-budget-usd cannot be kept: the price of {name} is not known."));
@@ -97,9 +105,13 @@ fn setup(config: Config, model: Model, policy: &Policy) -> Result<Setup, String>
     let is_listed =
         |name: &str| config.tools.as_ref().is_none_or(|it| it.iter().any(|t| t == name));
     let tools = Toolset::new(|name| is_listed(name) && policy.offers(name), config.output_schema)?;
+    let is_custom = config.system_prompt.is_some() || config.append_system_prompt.is_some();
     let base = config.system_prompt.unwrap_or_else(|| prompt::SYSTEM.trim_end().into());
     let parts = [Some(base), config.append_system_prompt].into_iter().flatten();
-    let system = parts.filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n\n");
+    let base = parts.filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n\n");
+    let mut briefing = Briefing::new(base, instructions);
+    // Only the user's own flags may change the prompt of a conversation that has begun.
+    let system = briefing.freeze(saved.filter(|saved| !is_custom || briefing.agrees_with(saved)));
     let Config { effort, max_tokens, .. } = config;
-    Ok(Setup { model: Arc::new(model), system: system.into(), tools, effort, max_tokens })
+    Ok(Setup { model: Arc::new(model), system, briefing, tools, effort, max_tokens })
 }

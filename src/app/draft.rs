@@ -1,5 +1,6 @@
 //! Every change to the draft, and its sending.
 
+use super::instructions;
 use super::tui::answer;
 use crate::agent::{Answer, Core};
 use crate::domain::Editable;
@@ -28,7 +29,7 @@ pub fn submit(core: &mut Core, screen: &mut Screen) {
     if screen.dialog.as_ref().is_some_and(|dialog| dialog.focus == Focus::Instead) {
         return answer(core, screen, Answer::Instead(text));
     }
-    match slash::run(&text, core, screen) {
+    match instructions::note(&text, core).or_else(|| slash::run(&text, core, screen)) {
         None => core.agent.prompt(text),
         Some(Ok(())) => {}
         Some(Err(why)) => {

@@ -3,6 +3,7 @@
 mod boot;
 mod draft;
 mod headless;
+mod instructions;
 mod msg;
 mod state;
 mod tui;

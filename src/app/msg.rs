@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::agent::Report;
-use crate::domain::{Clipped, Key, Mouse, OpId};
+use crate::domain::{Clipped, Key, Mouse, OpId, Refreshed};
 use crate::ui::headless::Piped;
 use crate::ui::transcript::Scroll;
 
@@ -26,6 +26,7 @@ pub enum Msg {
     Clipboard(Clipped),
     /// The editor has closed, on this text.
     Edited(Result<String, String>),
+    Instructions(Result<Refreshed, String>),
     Stdin(Piped),
     /// The journal could not be written, for this reason.
     SaveFailed(String),

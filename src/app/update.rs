@@ -2,7 +2,7 @@
 
 use std::mem;
 
-use super::{Front, Msg, Signal, State, headless, tui};
+use super::{Front, Msg, Signal, State, headless, instructions, tui};
 use crate::agent::Output;
 use crate::domain::setup::Done;
 use crate::domain::{Cmd, Stamp};
@@ -33,6 +33,7 @@ impl State {
                 front.warn(format!("This conversation is not being saved: {cause}"), cmds);
             }
             (Msg::Setup(Done::Failed(why)), front) => front.warn(why, cmds),
+            (Msg::Instructions(result), front) => instructions::receive(result, core, front, cmds),
             (Msg::Stdin(piped), Front::Headless(headless)) => headless.input.receive(piped),
             (msg, Front::Tui(screen)) => tui::handle(core, screen, msg),
             (_, Front::Headless(_)) => {}
@@ -73,13 +74,16 @@ impl State {
             match output {
                 Output::Cmd(cmd) => cmds.push(cmd),
                 Output::Event(event) => {
-                    core.record.observe(&event, &core.shared.ledger, cmds);
+                    core.record.observe(&event, &core.agent, core.now, cmds);
                     match &mut self.front {
                         Front::Tui(screen) => tui::observe(core, screen, event),
                         Front::Headless(headless) => headless.observe(&event, core, cmds),
                     }
                 }
             }
+        }
+        if core.agent.turn().is_none() {
+            core.record.rest(&core.shared.ledger, core.now, cmds);
         }
     }
 }

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Clipboard, Editable, Entry, ModelRequest, OpId, ToolJob};
+use super::{Clipboard, Editable, Entry, ModelRequest, OpId, Refresh, ToolJob};
 
 /// Commands start in the order given, and a `Journal` is written before the next one starts.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -25,6 +25,7 @@ pub enum Cmd {
     /// Asks an operation to end early. It still sends its final message.
     Cancel(OpId),
     Journal(Entry),
+    Instructions(Refresh),
     Clipboard(Clipboard),
     Setup(super::setup::Job),
     /// Lends the terminal to the user's editor.

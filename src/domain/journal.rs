@@ -14,6 +14,7 @@ pub const FORMAT: u32 = 1;
 #[serde(tag = "type", rename_all = "snake_case")]
 pub enum Entry {
     Meta(Meta),
+    System(System),
     Message {
         message: Arc<Message>,
     },
@@ -86,11 +87,24 @@ pub struct Meta {
     pub model: String,
     pub cwd: PathBuf,
     pub cost_usd: f64,
+    /// When this was written.
+    #[serde(default)]
+    pub updated: Stamp,
+}
+
+/// The system prompt, kept so that a resumed conversation starts with the same bytes.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct System {
+    pub text: Arc<str>,
+    /// The paths of the instruction files in it.
+    pub files: Vec<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Session {
     pub meta: Meta,
+    #[serde(default)]
+    pub system: Option<System>,
     /// From the latest summary on.
     pub messages: Vec<Arc<Message>>,
     /// Oldest first.
@@ -100,14 +114,15 @@ pub struct Session {
 
 impl Session {
     pub fn new(id: SessionId, cwd: PathBuf) -> Self {
-        let (title, model) = Default::default();
-        let meta = Meta { format: FORMAT, id, title, model, cwd, cost_usd: 0.0 };
-        Self { meta, messages: Vec::new(), compactions: Vec::new() }
+        let (title, model, updated) = Default::default();
+        let meta = Meta { format: FORMAT, id, title, model, cwd, cost_usd: 0.0, updated };
+        Self { meta, system: None, messages: Vec::new(), compactions: Vec::new() }
     }
 
     pub fn apply(&mut self, entry: Entry) {
         match entry {
             Entry::Meta(meta) => self.meta = meta,
+            Entry::System(system) => self.system = Some(system),
             entry => entry.edit(&mut self.messages, &mut self.compactions),
         }
     }
@@ -118,7 +133,7 @@ impl Entry {
     /// the history, as after a damaged line of the journal, is left undone.
     pub fn edit(self, messages: &mut Vec<Arc<Message>>, compactions: &mut Vec<Compacted>) {
         match self {
-            Self::Meta(_) => {}
+            Self::Meta(_) | Self::System(_) => {}
             Self::Message { message } => messages.push(message),
             Self::Truncate { len } => messages.truncate(len),
             Self::DropCompactions { keep } => compactions.truncate(keep),

@@ -6,6 +6,7 @@ mod conversation;
 mod editable;
 mod ids;
 mod image;
+mod instructions;
 mod journal;
 mod key;
 mod marks;
@@ -24,7 +25,8 @@ pub use conversation::{Block, Message, Origin, Role, ToolCall, ToolResult};
 pub use editable::Editable;
 pub use ids::{OpId, OpIds, SessionId};
 pub use image::Image;
-pub use journal::{Compacted, Compaction, Entry, FORMAT, Meta, Session, Trigger};
+pub use instructions::{Bucket, InstructionFile, Instructions, Layer, Note, Refresh, Refreshed};
+pub use journal::{Compacted, Compaction, Entry, FORMAT, Meta, Session, System, Trigger};
 pub use key::{Code, Key};
 pub use marks::{Mark, Marks};
 pub use model::{

@@ -7,6 +7,7 @@ pub mod editor;
 pub mod files;
 pub mod http;
 pub mod images;
+pub mod instructions;
 pub mod log;
 pub mod paths;
 pub mod private;

@@ -3,9 +3,12 @@
 use std::ffi::OsStr;
 use std::path::{Component, Path, PathBuf};
 
+use xxhash_rust::xxh3::xxh3_64;
+
 /// Past this many links the kernel gives up too, so whatever is returned cannot be opened.
 const MAX_LINKS: usize = 40;
 const MAX_NAMES_COMPARED: usize = 10_000;
+const MAX_KEY_NAME_CHARS: usize = 40;
 const MIN_SIMILARITY: f64 = 0.7;
 
 /// Follows symlinks and `..` in an absolute path as the kernel would. A link counts even if it
@@ -34,6 +37,14 @@ fn follow(path: &Path, resolved: &mut PathBuf, links: &mut usize) {
             }
         }
     }
+}
+
+/// A file name that stands for `folder`: its own name, and a hash of its whole path.
+pub fn key(folder: &Path) -> String {
+    let name = folder.file_name().unwrap_or_default().to_string_lossy();
+    let plain = name.chars().filter(|c| c.is_ascii_alphanumeric() || "-_".contains(*c));
+    let name: String = plain.take(MAX_KEY_NAME_CHARS).collect();
+    format!("{name}.{:016x}", xxh3_64(folder.as_os_str().as_encoded_bytes()))
 }
 
 /// An existing path that `missing` may be a misspelling of.

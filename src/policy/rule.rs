@@ -70,7 +70,7 @@ impl Rule {
         self.pattern.as_deref().filter(|pattern| *pattern != "*")
     }
 
-    pub(super) fn covers_tool(&self, tool: &str) -> bool {
+    pub fn covers_tool(&self, tool: &str) -> bool {
         let on_server = self.tool.starts_with("mcp__")
             && tool.strip_prefix(&self.tool).is_some_and(|rest| rest.starts_with("__"));
         self.pattern().is_none()

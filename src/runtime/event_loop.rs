@@ -9,6 +9,7 @@ use tokio::time::{Instant, sleep_until};
 
 use super::clock::Clock;
 use super::executor::Executor;
+use super::instructions::Reader;
 use super::model::Models;
 use super::setup::Setup;
 use super::terminal::Terminal;
@@ -29,6 +30,7 @@ pub struct World {
     pub models: Models,
     pub shell: Shell,
     pub journal: Option<Journal>,
+    pub instructions: Reader,
 }
 
 struct Loop {
@@ -37,6 +39,7 @@ struct Loop {
     setup: Setup,
     journal: Option<Journal>,
     is_save_failing: bool,
+    instructions: Reader,
     terminal: Option<Terminal>,
     /// Messages that the loop itself gives rise to.
     own: VecDeque<Msg>,
@@ -80,7 +83,8 @@ pub async fn run(mut state: State, mut cmds: Vec<Cmd>, world: World) -> io::Resu
 }
 
 impl Loop {
-    fn new(World { clock, models, shell, journal }: World, is_tui: bool) -> io::Result<Self> {
+    fn new(world: World, is_tui: bool) -> io::Result<Self> {
+        let World { clock, models, shell, journal, instructions } = world;
         let (to_input, input) = mpsc::channel(QUEUE);
         let (to_inbox, inbox) = mpsc::channel(QUEUE);
         signals::listen(&to_input)?;
@@ -90,6 +94,7 @@ impl Loop {
             setup: Setup::new(to_inbox.clone()),
             journal,
             is_save_failing: false,
+            instructions,
             terminal: is_tui.then(|| Terminal::open(to_input)).transpose()?,
             own: VecDeque::new(),
             input,
@@ -135,6 +140,7 @@ impl Loop {
             }
             Cmd::Cancel(op) => self.executor.cancel(op),
             Cmd::Journal(entry) => self.save(&entry),
+            Cmd::Instructions(refresh) => self.instructions.run(refresh, &self.executor),
             Cmd::Clipboard(request) => clipboard::run(request, self.to_inbox.clone()),
             Cmd::Setup(job) => self.setup.start(job),
             Cmd::Edit(what) => {

@@ -9,6 +9,7 @@ use uuid::Uuid;
 
 use super::clock::Clock;
 use super::event_loop::{self, World};
+use super::instructions::Reader;
 use super::model::Models;
 use super::{setup, terminal};
 use crate::app::{self, Boot, Config, FrontEnd};
@@ -82,15 +83,28 @@ pub fn launch(launch: Launch) -> Result<u8, String> {
     let Launch { mode, allow, deny, .. } = launch;
     let workspace = vec![project.clone()];
     let policy = Policy { mode, allow, ask: Vec::new(), deny, workspace, home, wych_home };
+    let reader = Reader::new(&policy, &project, credentials.clone());
+    let instructions = reader.load();
     let is_repository = project.ancestors().any(|dir| dir.join(".git").exists());
     let seed = Uuid::new_v4().as_u64_pair().1;
-    let boot =
-        Boot { config, model, policy, session, project, is_repository, front_end, warnings, seed };
+    let boot = Boot {
+        config,
+        model,
+        policy,
+        session,
+        instructions,
+        project,
+        is_repository,
+        front_end,
+        warnings,
+        seed,
+    };
     let (state, cmds) = app::init(boot, clock.now())?;
 
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
     let runtime = runtime.map_err(|error| format!("Cannot start: {error}"))?;
-    let world = World { clock, models: Models::new(credentials), shell, journal };
+    let world =
+        World { clock, models: Models::new(credentials), shell, journal, instructions: reader };
     let code = runtime.block_on(event_loop::run(state, cmds, world));
     // A tool that is stuck in the kernel must not hold up the exit.
     runtime.shutdown_background();

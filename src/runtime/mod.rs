@@ -5,6 +5,7 @@ mod clipboard;
 mod clock;
 mod event_loop;
 mod executor;
+pub mod instructions;
 mod launch;
 pub mod model;
 mod setup;

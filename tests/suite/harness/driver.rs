@@ -32,6 +32,7 @@ pub fn boot(columns: u16, rows: u16) -> Boot {
             wych_home: "/home/user/.wych".into(),
         },
         session: Session::new("test".parse().unwrap(), project.clone()),
+        instructions: Default::default(),
         project,
         is_repository: true,
         front_end: FrontEnd::Tui(Look { columns, rows, color: true, animations: true }),
