@@ -33,6 +33,9 @@ pub enum Command {
 pub struct Options {
     /// What to do. Piped input is attached to it; `-` waits for that input however long it takes
     prompt: Vec<String>,
+    /// Print only lines of text, for screen readers and dumb terminals
+    #[arg(long)]
+    plain: bool,
     /// Write a detailed log
     #[arg(long)]
     verbose: bool,
@@ -148,7 +151,7 @@ impl Cli {
 
 impl Options {
     fn resolve(self) -> Result<Launch, String> {
-        let Self { prompt, verbose, model, session, permissions, headless, limits } = self;
+        let Self { prompt, plain, verbose, model, session, permissions, headless, limits } = self;
         let LimitFlags { max_turns, max_budget_usd, max_tokens, max_time } = limits;
         let config = Config {
             system_prompt: model.system_prompt,
@@ -174,6 +177,7 @@ impl Options {
             resume: session.resolve(),
             headless: headless.resolve(prompt),
             json_schema: headless.json_schema,
+            plain,
             verbose,
         })
     }

@@ -6,9 +6,11 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 use super::{Context, Event, Memory, Report, prompt};
-use crate::domain::{Cmd, Effect, Fact, FileChange, OpId, Outcome, Target, ToolCall, ToolJob};
+use crate::domain::{
+    Cmd, Effect, Fact, FileChange, OpId, Outcome, Question, Target, ToolCall, ToolJob,
+};
 use crate::policy::{Claim, Rule, Verdict};
-use crate::tools::{Plan, Toolset};
+use crate::tools::{Plan, Toolset, ask_user_question};
 
 /// How much of a running tool's output is kept for display.
 const MAX_LIVE_OUTPUT_BYTES: usize = 8 * 1024;
@@ -35,6 +37,7 @@ pub enum Stage {
     /// A dry run, so that the user is shown the change, and is not asked about one that must fail.
     Previewing(Approval),
     Asking(Approval),
+    Questioning(OpId, Vec<Question>),
     Running {
         op: OpId,
         output: String,
@@ -60,6 +63,8 @@ pub enum Answer {
     No,
     /// No, with what to do instead.
     Instead(String),
+    /// To the model's questions, one for each.
+    Replies(Vec<String>),
 }
 
 impl Call {
@@ -105,6 +110,7 @@ impl Call {
                 Stage::Queued => {
                     match tools.plan(&self.call, &memory.dir, &cx.shared.policy.home) {
                         Plan::Answer(outcome) => Stage::Done(outcome),
+                        Plan::Ask(asked) => Stage::Questioning(cx.shared.ops.fresh(), asked),
                         Plan::Run(effects)
                             if may_mutate || effects.iter().all(Effect::only_reads) =>
                         {
@@ -201,16 +207,24 @@ impl Call {
 
     /// False if the call is not waiting for this answer.
     pub(super) fn answer(&mut self, id: OpId, answer: &Answer, cx: &mut Context) -> bool {
-        let Stage::Asking(approval) = &self.stage else { return false };
-        if approval.id != id {
-            return false;
-        }
-        if *answer == Answer::Always {
-            cx.shared.policy.allow.extend_from_slice(&approval.always);
-        }
-        self.stage = match answer {
-            Answer::Once | Answer::Always => run(approval.job.clone(), cx),
-            Answer::No | Answer::Instead(_) => Stage::Done(Outcome::error(prompt::DECLINED)),
+        self.stage = match (&self.stage, answer) {
+            (Stage::Asking(Approval { id: open, .. }) | Stage::Questioning(open, _), _)
+                if *open != id =>
+            {
+                return false;
+            }
+            (Stage::Asking(approval), Answer::Once) => run(approval.job.clone(), cx),
+            (Stage::Asking(approval), Answer::Always) => {
+                cx.shared.policy.allow.extend_from_slice(&approval.always);
+                run(approval.job.clone(), cx)
+            }
+            (Stage::Questioning(_, questions), Answer::Replies(replies)) => {
+                Stage::Done(ask_user_question::answered(questions, replies))
+            }
+            (Stage::Asking(_) | Stage::Questioning(..), Answer::No | Answer::Instead(_)) => {
+                Stage::Done(Outcome::error(prompt::DECLINED))
+            }
+            _ => return false,
         };
         true
     }

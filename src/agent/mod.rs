@@ -164,6 +164,14 @@ impl Agent {
         })
     }
 
+    /// The first questions that wait for the user, and the id to answer them under.
+    pub fn questions(&self) -> Option<(OpId, &[crate::domain::Question])> {
+        self.calls().iter().find_map(|call| match &call.stage {
+            Stage::Questioning(id, questions) => Some((*id, &questions[..])),
+            _ => None,
+        })
+    }
+
     /// When [`advance`](Self::advance) next has something to do without a message.
     pub fn deadline(&self) -> Option<Stamp> {
         let side_calls = self.side_calls.iter().map(|(_, request)| request.deadline());
@@ -213,7 +221,7 @@ impl Agent {
             return;
         }
         match answer {
-            Answer::Once => {}
+            Answer::Once | Answer::Replies(_) => {}
             Answer::Always => batch.reconsider(),
             Answer::No => turn.stop(Ending::Declined),
             Answer::Instead(text) => {

@@ -66,21 +66,26 @@ pub fn init(boot: Boot, at: Stamp) -> Result<(State, Vec<Cmd>), String> {
             Front::Headless(Box::new(Headless::new(input, format, stdout_is_terminal)))
         }
     };
+    let settings = config.layers.settings()?;
+    let can_ask = matches!(front, Front::Tui(_));
+    if let Front::Tui(screen) = &mut front {
+        screen.plain = settings.plain.then(|| super::plain::open(&model.name(), &mut cmds));
+    }
     for warning in boot.warnings.into_iter().chain(instructions.problems.clone()) {
         front.warn(warning, &mut cmds);
     }
 
     let surroundings = prompt::surroundings(&project, boot.is_repository, policy.mode, at);
     let (limits, layers) = (config.limits.clone(), config.layers.clone());
-    let setup = setup(config, model, &policy, instructions, system)?;
+    let setup = setup(config, model, &policy, instructions, system, can_ask)?;
     let mut agent = Agent::new(setup, project, messages, compactions);
     agent.brief("surroundings", surroundings);
     let shared = Shared {
-        settings: layers.settings()?,
+        settings,
         policy,
         limits,
         ledger: Ledger::default(),
-        can_ask: matches!(front, Front::Tui(_)),
+        can_ask,
         seed: boot.seed,
         ops: OpIds::default(),
     };
@@ -97,6 +102,7 @@ fn setup(
     policy: &Policy,
     instructions: Instructions,
     saved: Option<System>,
+    can_ask: bool,
 ) -> Result<Setup, String> {
     if config.limits.max_budget_usd.is_some() && model.price.is_none() {
         let name = model.name();
@@ -104,7 +110,11 @@ fn setup(
     }
     let is_listed =
         |name: &str| config.tools.as_ref().is_none_or(|it| it.iter().any(|t| t == name));
-    let tools = Toolset::new(|name| is_listed(name) && policy.offers(name), config.output_schema)?;
+    let is_of_use = |name: &str| can_ask || name != crate::tools::ask_user_question::NAME;
+    let tools = Toolset::new(
+        |name| is_listed(name) && is_of_use(name) && policy.offers(name),
+        config.output_schema,
+    )?;
     let is_custom = config.system_prompt.is_some() || config.append_system_prompt.is_some();
     let base = config.system_prompt.unwrap_or_else(|| prompt::SYSTEM.trim_end().into());
     let parts = [Some(base), config.append_system_prompt].into_iter().flatten();

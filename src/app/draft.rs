@@ -1,8 +1,8 @@
 //! Every change to the draft, and its sending.
 
 use super::instructions;
-use super::tui::answer;
-use crate::agent::{Answer, Core};
+use super::tui::respond;
+use crate::agent::Core;
 use crate::domain::Editable;
 use crate::slash;
 use crate::ui::Screen;
@@ -26,8 +26,9 @@ pub fn submit(core: &mut Core, screen: &mut Screen) {
         return;
     }
     screen.transcript.scroll = Scroll::default();
-    if screen.dialog.as_ref().is_some_and(|dialog| dialog.focus == Focus::Instead) {
-        return answer(core, screen, Answer::Instead(text));
+    if let Some(dialog) = screen.dialog.as_mut().filter(|dialog| dialog.focus == Focus::Instead) {
+        let response = dialog.say(text);
+        return respond(core, screen, response);
     }
     match instructions::note(&text, core).or_else(|| slash::run(&text, core, screen)) {
         None => core.agent.prompt(text),

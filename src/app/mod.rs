@@ -5,6 +5,8 @@ mod draft;
 mod headless;
 mod instructions;
 mod msg;
+mod personal;
+mod plain;
 mod state;
 mod tui;
 mod update;

@@ -27,6 +27,7 @@ pub enum Msg {
     /// The editor has closed, on this text.
     Edited(Result<String, String>),
     Instructions(Result<Refreshed, String>),
+    Personal(crate::domain::personal::Done),
     Stdin(Piped),
     /// The journal could not be written, for this reason.
     SaveFailed(String),

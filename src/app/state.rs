@@ -25,7 +25,11 @@ impl State {
             Front::Tui(screen) => {
                 let dialog = screen.dialog.as_ref().and_then(|dialog| dialog.deadline());
                 let hint = screen.hint.as_ref().map(|(_, until)| *until);
-                [status::next_change(agent, screen, *now), dialog, hint].into_iter().flatten().min()
+                let line = screen.plain.as_ref().and_then(|plain| plain.due);
+                [status::next_change(agent, screen, *now), dialog, hint, line]
+                    .into_iter()
+                    .flatten()
+                    .min()
             }
             Front::Headless(headless) => headless.input.deadline(),
         };

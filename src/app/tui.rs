@@ -1,9 +1,10 @@
 //! Routes the TUI's input down its layers (overlay, dialog, keymap, draft) and the agent's events up.
 
-use super::Msg;
 use super::draft::{self, draft};
-use crate::agent::{Answer, Core, Ending, Event, Output};
+use super::{Msg, personal, plain};
+use crate::agent::{Core, Ending, Event, Output};
 use crate::domain::{Clipped, Cmd, Key, Role, Stream};
+use crate::slash;
 use crate::ui::approval::{Dialog, Response};
 use crate::ui::composer::Edit;
 use crate::ui::context;
@@ -12,9 +13,10 @@ use crate::ui::overlay::{self, Input, Move};
 use crate::ui::transcript::{Level, Scroll};
 use crate::ui::{Screen, external};
 
-const QUIT_HINT: &str = "Ctrl+C again quits";
-
 pub fn handle(core: &mut Core, screen: &mut Screen, msg: Msg) {
+    if let Msg::Key(_) | Msg::Paste(_) = msg {
+        screen.window.touched = core.now;
+    }
     if !screen.overlays.is_empty() && cover(core, screen, &msg) {
         return;
     }
@@ -31,7 +33,14 @@ pub fn handle(core: &mut Core, screen: &mut Screen, msg: Msg) {
         Msg::Clipboard(Clipped::Copied(Err(why)) | Clipped::Read(Err(why))) => {
             screen.hint(why, core.now);
         }
-        Msg::Resize { columns, rows } => (screen.look.columns, screen.look.rows) = (columns, rows),
+        Msg::Personal(done) => personal::receive(core, screen, done),
+        Msg::Stdin(piped) => plain::receive(core, screen, piped),
+        Msg::Focus(is_focused) => screen.window.is_focused = Some(is_focused),
+        Msg::Resize { columns, rows } => {
+            (screen.look.columns, screen.look.rows) = (columns, rows);
+            // This also follows a spell in the shell or an editor, which had their own titles.
+            screen.window.title.clear();
+        }
         Msg::Scrolled(scrolls) => {
             screen.transcript.scroll = scrolls.transcript;
             if let Some(dialog) = &mut screen.dialog {
@@ -44,19 +53,13 @@ pub fn handle(core: &mut Core, screen: &mut Screen, msg: Msg) {
 
 /// Brings the screen into line with the agent and the clock.
 pub fn sync(core: &Core, screen: &mut Screen) {
-    let approval = core.agent.approval().map(|(_, approval)| approval);
-    if screen.dialog.as_ref().map(|dialog| dialog.id) != approval.map(|approval| approval.id) {
-        let has_draft = !screen.composer.is_empty();
-        screen.dialog = approval.map(|approval| Dialog::new(approval, has_draft, core.now));
-    }
-    if let Some(dialog) = &mut screen.dialog {
-        dialog.wake(core.now);
-    }
+    Dialog::follow(&mut screen.dialog, &core.agent, !screen.composer.is_empty(), core.now);
     screen.look.animations = core.shared.settings.animations;
     screen.hint.take_if(|(_, until)| core.now >= *until);
 }
 
 pub fn observe(core: &Core, screen: &mut Screen, event: Event) {
+    plain::observe(core, screen, &event);
     let transcript = &mut screen.transcript;
     match event {
         Event::Appended(message) => transcript.append(&message),
@@ -68,6 +71,7 @@ pub fn observe(core: &Core, screen: &mut Screen, event: Event) {
         Event::Aside { .. } => {}
         Event::Ended { ending, unsent } => {
             screen.composer.restore(&unsent);
+            screen.window.turn_ended(&ending);
             let last = core.agent.history().last();
             match ending {
                 Ending::Finished if last.is_some_and(|last| last.role == Role::User) => {
@@ -97,9 +101,15 @@ fn cover(core: &mut Core, screen: &mut Screen, msg: &Msg) -> bool {
     };
     if !overlay::offer(&input, core, screen)
         && let Input::Key(key) = input
-        && let Some(action @ Action::Suspend) = screen.keymap.action(key)
     {
-        act(core, screen, action);
+        match (key.typed(), screen.keymap.action(key)) {
+            (_, Some(action @ Action::Suspend)) => act(core, screen, action),
+            (Some(c), _) if screen.overlays.find::<slash::help::Glance>().is_some() => {
+                screen.overlays.close::<slash::help::Glance>();
+                draft(core, screen, |composer| composer.type_char(c));
+            }
+            _ => {}
+        }
     }
     draft(core, screen, |_| ());
     true
@@ -109,8 +119,10 @@ fn press(core: &mut Core, screen: &mut Screen, key: Key) {
     let has_draft = !screen.composer.is_empty();
     let response = screen.dialog.as_mut().map(|dialog| dialog.press(key, has_draft));
     match (response, key.typed()) {
-        (Some(Response::Answered(choice)), _) => answer(core, screen, choice),
-        (Some(Response::Handled), _) => {}
+        (Some(response), _) if response != Response::Ignored => respond(core, screen, response),
+        _ if !has_draft && screen.keymap.action(key) == Some(Action::Help) => {
+            act(core, screen, Action::Help);
+        }
         (_, Some(c)) => draft(core, screen, |composer| composer.type_char(c)),
         (_, None) => {
             if let Some(action) = screen.keymap.action(key) {
@@ -120,7 +132,7 @@ fn press(core: &mut Core, screen: &mut Screen, key: Key) {
     }
 }
 
-fn act(core: &mut Core, screen: &mut Screen, action: Action) {
+pub(super) fn act(core: &mut Core, screen: &mut Screen, action: Action) {
     // An approval shows only part of the screen's height, and paging must skip none of its body.
     let page = (screen.look.rows / if screen.dialog.is_some() { 5 } else { 2 }).max(1) as isize;
     let columns = screen.look.columns;
@@ -132,13 +144,17 @@ fn act(core: &mut Core, screen: &mut Screen, action: Action) {
         Action::Cancel if !core.agent.is_idle() => core.agent.interrupt(),
         Action::Cancel if has_draft => {
             screen.composer.clear();
-            screen.hint("Ctrl+_ brings the draft back", core.now);
+            let undo = screen.keymap.label(Action::Edit(Edit::Undo));
+            screen.hint(format!("{undo} brings the draft back"), core.now);
         }
-        Action::Cancel if screen.is_hinting(QUIT_HINT) => core.exit = Some(0),
-        Action::Cancel => screen.hint(QUIT_HINT, core.now),
+        Action::Cancel => match format!("{} again quits", screen.keymap.label(action)) {
+            hint if screen.is_hinting(&hint) => core.exit = Some(0),
+            hint => screen.hint(hint, core.now),
+        },
         Action::DeleteOrQuit if has_draft => act(core, screen, Action::Edit(Edit::Delete)),
         Action::DeleteOrQuit => core.exit = Some(0),
         Action::Suspend => core.outputs.push(Output::Cmd(Cmd::Suspend)),
+        Action::Help => slash::help::glance(screen),
         Action::CycleMode => core.set_mode(core.shared.policy.mode.next()),
         Action::ToggleDetail => screen.transcript.is_expanded ^= true,
         Action::PageUp => scroll(screen, -page),
@@ -148,8 +164,8 @@ fn act(core: &mut Core, screen: &mut Screen, action: Action) {
     }
 }
 
-pub fn answer(core: &mut Core, screen: &Screen, answer: Answer) {
-    if let Some(dialog) = &screen.dialog {
+pub(super) fn respond(core: &mut Core, screen: &Screen, response: Response) {
+    if let (Some(dialog), Response::Answered(answer)) = (&screen.dialog, response) {
         let (agent, mut cx) = core.lend();
         agent.answer(dialog.id, answer, &mut cx);
     }

@@ -2,7 +2,7 @@
 
 use std::mem;
 
-use super::{Front, Msg, Signal, State, headless, instructions, tui};
+use super::{Front, Msg, Signal, State, headless, instructions, personal, plain, tui};
 use crate::agent::Output;
 use crate::domain::setup::Done;
 use crate::domain::{Cmd, Stamp};
@@ -28,6 +28,9 @@ impl State {
             // While an editor has the terminal, these keys are meant for it.
             (Msg::Signal(Signal::Interrupt | Signal::Quit), Front::Tui(screen))
                 if screen.editing.is_some() => {}
+            (Msg::Signal(Signal::Interrupt), Front::Tui(screen)) if screen.plain.is_some() => {
+                plain::interrupt(core, screen);
+            }
             (Msg::Signal(signal), _) => core.exit = core.exit.or(Some(signal.exit_code())),
             (Msg::SaveFailed(cause), front) => {
                 front.warn(format!("This conversation is not being saved: {cause}"), cmds);
@@ -52,7 +55,10 @@ impl State {
                 Front::Headless(headless) => headless::step(&mut self.core, headless, cmds),
                 Front::Tui(screen) => {
                     tui::sync(&self.core, screen);
-                    false
+                    personal::sync(&self.core, screen, cmds);
+                    let is_plain = screen.plain.is_some();
+                    cmds.extend(screen.window.sync(&self.core, screen.dialog.as_ref(), is_plain));
+                    plain::step(&mut self.core, screen, cmds)
                 }
             };
             if !has_more {

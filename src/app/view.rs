@@ -3,7 +3,8 @@
 use ratatui::buffer::Buffer;
 use ratatui::layout::{Position, Rect};
 use wych_widgets::editor;
-use wych_widgets::text::{Row, Styled, paint_rows};
+use wych_widgets::text::{Row, paint_rows};
+use wych_widgets::theme::Theme;
 
 use super::{Front, Msg, Scrolls, State};
 use crate::agent::Core;
@@ -12,7 +13,7 @@ use crate::ui::overlay::{Canvas, Panel};
 use crate::ui::{Screen, composer, footer, status, transcript};
 
 /// On a screen with more rows than this to spare, an approval leaves some to the transcript.
-const APPROVAL_ROWS: usize = 14;
+const APPROVAL_ROWS: usize = 16;
 
 /// What drawing remembers between frames. The runtime owns it, and it decides nothing.
 #[derive(Default)]
@@ -20,6 +21,8 @@ pub struct RenderCache {
     transcript: transcript::view::Cache,
     approval: approval::view::Cache,
     draft: editor::Scroll,
+    /// What the cached rows are drawn in.
+    theme: Option<Theme>,
 }
 
 #[derive(Debug, Default)]
@@ -34,12 +37,15 @@ pub fn view(state: &State, cache: &mut RenderCache, buffer: &mut Buffer) -> Draw
     let State { core, front: Front::Tui(screen) } = state else { return Drawn::default() };
     let Core { agent, shared, record, now, .. } = &**core;
     let Screen { transcript, theme, .. } = &**screen;
-    let (project, width) = (&record.meta.cwd, buffer.area.width.into());
+    let project = &record.meta.cwd;
+    if cache.theme.as_ref() != Some(theme) {
+        *cache = RenderCache { theme: Some(theme.clone()), ..RenderCache::default() };
+    }
     let mut page = Stack { free: buffer.area, buffer };
 
     if let Some(panel) = screen.overlays.view(Canvas::of(screen)) {
         let cursor = page.push_panel(&panel);
-        page.take(1);
+        page.push(&footer::over_overlay(screen));
         let view = transcript::view::View { transcript, agent, project, theme };
         view.draw(&mut cache.transcript, page.free, page.buffer);
         return Drawn { cursor, feedback: None };
@@ -50,15 +56,17 @@ pub fn view(state: &State, cache: &mut RenderCache, buffer: &mut Buffer) -> Draw
     let dialog = screen.dialog.as_ref();
     let asked = Scrolls { transcript: transcript.scroll, dialog: dialog.map_or(0, |it| it.scroll) };
     let mut found = asked;
-    if let Some((dialog, (call, approval))) = dialog.zip(agent.approval()) {
-        let spare = usize::from(page.free.height.saturating_sub(1));
+    if let Some(dialog) = dialog {
+        let spare = usize::from(page.free.height);
         let height = spare.min((spare * 3 / 4).max(APPROVAL_ROWS));
-        let view = approval::view::View { dialog, call, approval, project, theme, width };
-        let (rows, scroll) = view.rows(height, &mut cache.approval);
+        let canvas = Canvas { height, ..Canvas::of(screen) };
+        let view = approval::view::View { dialog, agent, project, canvas };
+        let (rows, scroll) = view.rows(&mut cache.approval);
         found.dialog = scroll;
         page.push(&rows);
+    } else {
+        page.push(&[footer::rule(screen, core)]);
     }
-    page.push(&[Styled::new(&"─".repeat(width), theme.border).into()]);
     page.push(&status::rows(agent, screen, *now));
     page.take(1);
 
@@ -70,10 +78,10 @@ pub fn view(state: &State, cache: &mut RenderCache, buffer: &mut Buffer) -> Draw
 /// Returns the caret's cell, or `None` if an approval has taken the draft's place.
 fn draw_draft(screen: &Screen, scroll: &mut editor::Scroll, page: &mut Stack) -> Option<Position> {
     let invitation = composer::view::invitation(&screen.keymap, page.free.width);
-    let placeholder = match screen.dialog.as_ref().map(|dialog| dialog.focus) {
-        Some(Focus::Choices) => return None,
-        Some(Focus::Draft { .. }) if screen.composer.is_empty() => return None,
-        Some(_) => "What should wych do instead?",
+    let placeholder = match screen.dialog.as_ref().map(|dialog| (dialog.focus, dialog)) {
+        Some((Focus::Choices, _)) => return None,
+        Some((Focus::Draft { .. }, _)) if screen.composer.is_empty() => return None,
+        Some((_, dialog)) => dialog.placeholder(),
         None => &invitation,
     };
     let editor = composer::view::editor(&screen.composer, placeholder);

@@ -36,6 +36,8 @@ pub enum Cmd {
     },
     /// In the TUI, the text appears once the screen has been given back.
     Print(Stream, String),
+    Personal(super::personal::Job),
+    Window(super::personal::Window),
     /// Stops the process as Ctrl+Z does.
     Suspend,
     Exit(u8),

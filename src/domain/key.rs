@@ -56,6 +56,7 @@ impl fmt::Display for Key {
             f.write_str(if held { name } else { "" })?;
         }
         match self.code {
+            Code::Char(' ') => f.write_str("Space"),
             Code::Char(c) if self.ctrl || self.alt => write!(f, "{}", c.to_ascii_uppercase()),
             Code::Char(c) => write!(f, "{c}"),
             named => write!(f, "{named:?}"),

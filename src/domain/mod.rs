@@ -12,7 +12,9 @@ mod key;
 mod marks;
 mod model;
 mod mouse;
+pub mod personal;
 mod prompt;
+mod question;
 mod request;
 pub mod settings;
 pub mod setup;
@@ -35,6 +37,7 @@ pub use model::{
 };
 pub use mouse::{Gesture, Mouse};
 pub use prompt::Prompt;
+pub use question::{Offer, Question};
 pub use request::{Delta, ErrorKind, ModelError, ModelRequest, Reply, Stop};
 pub use settings::Settings;
 pub use time::{Stamp, parse_seconds};

@@ -52,6 +52,23 @@ impl Rule {
         self
     }
 
+    /// What the rule allows, to follow the word "allow".
+    pub fn in_words(&self) -> String {
+        let Some(pattern) = self.pattern() else { return format!("every {} call", self.tool) };
+        let place = match pattern.strip_prefix('/').filter(|it| it.starts_with('/')) {
+            Some(path) if path.contains(['\\']) => None,
+            Some(path) => Some(path.strip_suffix("/**").map_or(("", path), |it| ("files in ", it))),
+            None => (pattern == "/**").then_some(("files in ", "this project")),
+        };
+        match (self.tool.as_str(), place, pattern.strip_suffix(" *")) {
+            (BASH, _, Some(head)) => format!("`{head}` commands"),
+            (BASH, _, None) => format!("`{pattern}`"),
+            (EDIT, Some((files, place)), _) => format!("editing {files}{place}"),
+            (READ, Some((files, place)), _) => format!("reading {files}{place}"),
+            _ => self.to_string(),
+        }
+    }
+
     pub(super) fn new(tool: &str, pattern: String) -> Self {
         Self { tool: tool.into(), pattern: Some(pattern) }
     }

@@ -37,6 +37,7 @@ struct Loop {
     clock: Clock,
     executor: Executor,
     setup: Setup,
+    window: super::window::Frame,
     journal: Option<Journal>,
     is_save_failing: bool,
     instructions: Reader,
@@ -51,7 +52,8 @@ struct Loop {
 
 /// Runs until the reducer asks to exit, and returns its code.
 pub async fn run(mut state: State, mut cmds: Vec<Cmd>, world: World) -> io::Result<u8> {
-    let mut this = Loop::new(world, matches!(state.front, Front::Tui(_)))?;
+    let mut this =
+        Loop::new(world, matches!(&state.front, Front::Tui(screen) if screen.plain.is_none()))?;
     let mut drawn_at = Instant::now();
     let mut draw_at = this.terminal.as_ref().map(|_| drawn_at);
     loop {
@@ -92,6 +94,7 @@ impl Loop {
             clock,
             executor: Executor::new(to_inbox.clone(), models, shell),
             setup: Setup::new(to_inbox.clone()),
+            window: Default::default(),
             journal,
             is_save_failing: false,
             instructions,
@@ -147,6 +150,8 @@ impl Loop {
                 self.terminal.iter_mut().for_each(Terminal::lend);
                 self.executor.blocking(move || editor::edit(&what), Msg::Edited);
             }
+            Cmd::Personal(job) => super::personal::start(job, &self.executor),
+            Cmd::Window(request) => self.window.run(request),
             Cmd::ReadStdin { by_line } => stdin::read(by_line, self.to_inbox.clone()),
             Cmd::Print(stream, text) => self.print(stream, &text)?,
             Cmd::Suspend => {

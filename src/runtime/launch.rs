@@ -38,6 +38,7 @@ pub struct Launch {
     pub resume: Resume,
     /// `None` opens the TUI, unless input is piped in.
     pub headless: Option<Headless>,
+    pub plain: bool,
     pub verbose: bool,
 }
 
@@ -73,6 +74,9 @@ pub fn launch(launch: Launch) -> Result<u8, String> {
     let opened = open_session(&store, launch.resume, &project)?;
     let mut warnings = warnings(&opened);
     config.layers = setup::load::layers(&wych_home, &project, &mut warnings)?;
+    if launch.plain {
+        config.layers.run["plain"] = true.into();
+    }
     let settings = config.layers.settings()?;
     let Opened { session, journal, .. } = opened;
     let saved_model = Some(session.meta.model.as_str()).filter(|name| !name.is_empty());
@@ -130,8 +134,8 @@ fn front_end(headless: Option<Headless>) -> Result<FrontEnd, String> {
         }
         None if stdout_is_terminal => {
             let (columns, rows) = terminal::size();
-            let color = var("NO_COLOR").is_none();
-            Ok(FrontEnd::Tui(Look { columns, rows, color, animations: true }))
+            let colors = wych_widgets::theme::ColorDepth::of_terminal(var);
+            Ok(FrontEnd::Tui(Look { columns, rows, colors, animations: true }))
         }
         None => Err("Output is not a terminal. To run headless, give a prompt.".into()),
     }

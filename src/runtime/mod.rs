@@ -8,9 +8,11 @@ mod executor;
 pub mod instructions;
 mod launch;
 pub mod model;
+mod personal;
 mod setup;
 mod signals;
 mod stdin;
 pub mod terminal;
+mod window;
 
 pub use launch::{Headless, Launch, Resume, launch};

@@ -1,9 +1,11 @@
 //! Slash commands. Each is a row of [`COMMANDS`], which is all that dispatch, completion, `/help`
 //! and `docs/commands.md` know. A row ends with `..Command::BARE` for the fields it has no use for.
 
+mod buddy;
 mod context;
 mod exit;
-mod help;
+pub mod help;
+pub mod theme;
 
 use crate::agent::Core;
 use crate::ui::Screen;
@@ -56,6 +58,8 @@ pub static COMMANDS: &[&Command] = &[
     &context::CONTEXT,
     &context::CHART,
     &context::COST,
+    &theme::COMMAND,
+    &buddy::COMMAND,
     &exit::COMMAND,
 ];
 

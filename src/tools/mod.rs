@@ -4,6 +4,7 @@
 //! arguments are read and what a call would do. Its `run.rs` does it.
 
 mod args;
+pub mod ask_user_question;
 mod bash;
 mod change;
 mod edit;
@@ -25,10 +26,18 @@ use serde_json::Value;
 
 use self::args::{Args, Place};
 use self::structured_output::OutputSchema;
-use crate::domain::{Effect, Outcome, ToolCall, ToolSpec};
+use crate::domain::{Effect, Outcome, Question, ToolCall, ToolSpec};
 
-const BUILT_IN: &[Tool] =
-    &[read::TOOL, write::TOOL, edit::TOOL, glob::TOOL, grep::TOOL, bash::TOOL, todo_write::TOOL];
+const BUILT_IN: &[Tool] = &[
+    read::TOOL,
+    write::TOOL,
+    edit::TOOL,
+    glob::TOOL,
+    grep::TOOL,
+    bash::TOOL,
+    todo_write::TOOL,
+    ask_user_question::TOOL,
+];
 
 struct Tool {
     name: &'static str,
@@ -50,6 +59,8 @@ pub enum Plan {
     Answer(Outcome),
     /// The call needs its runner, which would have these effects.
     Run(Vec<Effect>),
+    /// The call waits for the user.
+    Ask(Vec<Question>),
 }
 
 /// The tools on offer in one conversation.

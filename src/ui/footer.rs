@@ -1,9 +1,12 @@
-//! The last line: the permission mode or a hint on the left; model, context and cost on the right.
+//! The lines around the input box. Above it is a rule, on which the companion sits. Below it are
+//! the permission mode or a hint on the left, and model, context and cost on the right.
 
 use wych_widgets::text::{Row, Styled};
 
 use super::Screen;
-use crate::agent::Agent;
+use super::buddy::Mood;
+use super::keymap::Action;
+use crate::agent::{Agent, Core};
 use crate::policy::Mode;
 
 pub fn row(screen: &Screen, agent: &Agent, mode: Mode, cost_usd: f64) -> Row {
@@ -20,18 +23,54 @@ pub fn row(screen: &Screen, agent: &Agent, mode: Mode, cost_usd: f64) -> Row {
         line.push(" · ↓ more", theme.warning);
     }
 
-    let mut facts = Styled::new(&agent.setup.model.id, theme.dim);
+    let mut figures = Styled::default();
     if !agent.history().is_empty() {
-        facts.push(" · ", theme.dim);
-        facts.append(&super::context::gauge(agent.fill(), theme));
+        figures = super::context::gauge(agent.fill(), theme);
     }
     if cost_usd > 0.0 {
-        facts.push(&format!(" · ${cost_usd:.2}"), theme.dim);
+        figures.push(&format!(" · ${cost_usd:.2}"), theme.dim);
     }
     let width = usize::from(screen.look.columns);
     let room = width.saturating_sub(line.width() + 2);
+    let mut facts = Styled::new(&agent.setup.model.id, theme.dim);
+    if figures.is_empty() {
+        let help = format!(" · {} for keys", screen.keymap.label(Action::Help));
+        if screen.composer.is_empty() && screen.hint.is_none() && facts.width() + help.len() <= room
+        {
+            line.push(&help, theme.dim);
+        }
+    } else {
+        facts.push(" · ", theme.dim);
+        facts.append(&figures);
+    }
+    // The figures change and the model does not, so it is the one to give way.
+    let facts = if facts.width() > room && !figures.is_empty() { figures } else { facts };
     let facts = facts.truncated(room);
     line.push(&" ".repeat(width.saturating_sub(line.width() + facts.width())), theme.dim);
     line.append(&facts);
     line.into()
+}
+
+pub fn rule(screen: &Screen, core: &Core) -> Row {
+    let (border, width) = (screen.theme.border, usize::from(screen.look.columns));
+    let mood = match core.agent.turn() {
+        Some(_) => Mood::Working,
+        None if screen.composer.is_empty() => Mood::Resting,
+        None => Mood::Listening,
+    };
+    let buddy = screen.personal.buddy.as_ref().filter(|_| core.shared.settings.buddy);
+    let Some(face) = buddy.and_then(|buddy| buddy.face(mood, &screen.theme)) else {
+        return Styled::new(&"─".repeat(width), border).into();
+    };
+    let mut line = Styled::new(&"─".repeat(width.saturating_sub(face.width() + 3)), border);
+    line.push(" ", border);
+    line.append(&face);
+    line.with(" ─", border).into()
+}
+
+/// An overlay hides the footer and any dialog, so the row above it speaks for them.
+pub fn over_overlay(screen: &Screen) -> [Row; 1] {
+    let waiting = screen.dialog.as_ref().map(|_| "wych needs an answer once this is closed");
+    let text = screen.hint.as_ref().map(|(hint, _)| hint.as_str()).or(waiting).unwrap_or_default();
+    [Styled::new(text, screen.theme.warning).truncated(screen.look.columns.into()).into()]
 }

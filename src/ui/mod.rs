@@ -2,6 +2,7 @@
 //! and never touches the agent.
 
 pub mod approval;
+pub mod buddy;
 pub mod composer;
 pub mod context;
 pub mod external;
@@ -9,8 +10,12 @@ pub mod footer;
 pub mod headless;
 pub mod keymap;
 pub mod overlay;
+pub mod personal;
+pub mod plain;
 mod screen;
 pub mod status;
+pub mod themes;
 pub mod transcript;
+pub mod window;
 
 pub use screen::{Look, Screen};

@@ -10,7 +10,10 @@ use super::composer::Composer;
 use super::external::AfterEdit;
 use super::keymap::Keymap;
 use super::overlay::Overlays;
+use super::personal::Personal;
+use super::plain::Plain;
 use super::transcript::Transcript;
+use super::window::Window;
 use crate::domain::Stamp;
 
 /// How long a hint stays in the footer.
@@ -21,7 +24,7 @@ const HINT_TIME: Duration = Duration::from_secs(2);
 pub struct Look {
     pub columns: u16,
     pub rows: u16,
-    pub color: bool,
+    pub colors: ColorDepth,
     pub animations: bool,
 }
 
@@ -36,23 +39,28 @@ pub struct Screen {
     pub overlays: Overlays,
     /// Set while the user's editor has the terminal.
     pub editing: Option<Box<dyn AfterEdit>>,
+    pub personal: Personal,
+    pub window: Window,
+    /// In plain mode, which tells all this in lines instead of drawing it.
+    pub plain: Option<Plain>,
     /// A passing message, and when it goes.
     pub hint: Option<(String, Stamp)>,
 }
 
 impl Screen {
     pub fn new(look: Look, transcript: Transcript) -> Self {
-        let theme = Theme::default();
-        let theme = if look.color { theme } else { theme.degraded(ColorDepth::None) };
         Self {
             look,
-            theme,
+            theme: Theme::default(),
             transcript,
             composer: Composer::default(),
             dialog: None,
             keymap: Keymap::default(),
             overlays: Overlays::default(),
             editing: None,
+            personal: Personal::default(),
+            window: Window::default(),
+            plain: None,
             hint: None,
         }
     }

@@ -14,7 +14,7 @@ const MAX_WAITING_ROWS: usize = 3;
 
 /// When the status line next changes by itself.
 pub fn next_change(agent: &Agent, screen: &Screen, now: Stamp) -> Option<Stamp> {
-    let turn = agent.turn().filter(|_| screen.dialog.is_none())?;
+    let turn = agent.turn().filter(|_| screen.dialog.is_none() && screen.plain.is_none())?;
     let step = if screen.look.animations { SPINNER_FRAME } else { Duration::from_secs(1) };
     Some(turn.started + step * (frames(turn, now, step) + 1))
 }

@@ -6,6 +6,7 @@ mod harness;
 mod headless;
 mod llama;
 mod mock;
+mod overlays;
 mod policy;
 mod providers;
 mod simulation;

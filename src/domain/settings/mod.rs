@@ -50,6 +50,18 @@ pub struct Settings {
     /// Whether anything on the screen moves, such as the spinner.
     #[schemars(transform = harmless)]
     pub animations: bool,
+    /// The colours: terminal, dark, light, colorblind, high-contrast, or a file in `themes/`.
+    #[schemars(transform = harmless)]
+    pub theme: String,
+    /// Whether to ring and notify when a turn ends or needs an answer while you are away.
+    #[schemars(transform = harmless)]
+    pub notifications: bool,
+    /// Whether wych starts in plain mode, which prints only lines of text, for screen readers.
+    #[schemars(transform = harmless)]
+    pub plain: bool,
+    /// Whether the companion is shown, once `/buddy` has hatched it.
+    #[schemars(transform = harmless)]
+    pub buddy: bool,
 }
 
 impl Default for Settings {
@@ -67,6 +79,10 @@ impl Default for Settings {
             auto_title: true,
             auto_memory: true,
             animations: true,
+            theme: "terminal".into(),
+            notifications: true,
+            plain: false,
+            buddy: false,
         }
     }
 }

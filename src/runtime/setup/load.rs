@@ -45,5 +45,11 @@ fn variables() -> Result<serde_json::Value, String> {
     if is_set("WYCH_NO_ANIMATION") {
         values["animations"] = false.into();
     }
+    if is_set("WYCH_NO_NOTIFY") {
+        values["notifications"] = false.into();
+    }
+    if var("TERM").is_some_and(|term| term == "dumb") {
+        values["plain"] = true.into();
+    }
     Ok(values)
 }

@@ -9,9 +9,11 @@ use crossterm::terminal::{disable_raw_mode, enable_raw_mode};
 use rustix::termios::{QueueSelector, tcflush};
 
 /// How to turn each mode on and off. They are turned off in reverse order.
-const MODES: [(&str, &str); 7] = [
+const MODES: [(&str, &str); 8] = [
     // The alternate screen.
     ("\x1b[?1049h", "\x1b[?1049l"),
+    // Saves the window's title, and puts it back.
+    ("\x1b[22;2t", "\x1b[23;2t"),
     // Bracketed paste.
     ("\x1b[?2004h", "\x1b[?2004l"),
     // Mouse buttons, drags and wheel, in SGR encoding.

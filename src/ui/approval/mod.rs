@@ -1,13 +1,18 @@
-//! The question that a tool call puts to the user.
+//! What a tool call asks of the user: leave to go ahead, or answers to the model's questions.
 //!
 //! It appears unannounced, perhaps mid-sentence, so it takes keys only once the keyboard has been
-//! quiet, no letter ever answers it, and each digit always means the same.
+//! quiet, no letter ever answers it, and in an approval each digit always means the same.
 
+mod quiz;
 pub mod view;
+pub mod words;
 
 use std::time::Duration;
 
-use crate::agent::{Answer, Approval};
+pub use quiz::Quiz;
+use quiz::Step;
+
+use crate::agent::{Agent, Answer};
 use crate::domain::{Code, Key, OpId, Stamp};
 
 /// Long enough to notice the question, and longer than the gap between repeats of a held key.
@@ -15,16 +20,27 @@ const QUIET_WHEN_IDLE: Duration = Duration::from_millis(400);
 /// Longer than the pauses within a sentence.
 const QUIET_WHEN_TYPING: Duration = Duration::from_millis(1500);
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Choice {
-    Once,
-    Always,
-    No,
-    Instead,
+/// The slots of an approval, which are numbered from 1 whether or not each is on offer.
+const ONCE: usize = 0;
+const ALWAYS: usize = 1;
+const NO: usize = 2;
+const INSTEAD: usize = 3;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Choice {
+    /// One less than its number.
+    pub slot: usize,
+    pub label: String,
+    pub detail: String,
+    /// `None` if it cannot be ticked.
+    pub is_ticked: Option<bool>,
 }
 
-/// Numbered from 1, whether or not each is on offer.
-const CHOICES: [Choice; 4] = [Choice::Once, Choice::Always, Choice::No, Choice::Instead];
+impl Choice {
+    fn new(slot: usize, label: &str) -> Self {
+        Self { slot, label: label.into(), detail: String::new(), is_ticked: None }
+    }
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Focus {
@@ -33,18 +49,26 @@ pub enum Focus {
         until: Stamp,
     },
     Choices,
-    /// The draft is the answer: what to do instead.
+    /// The draft is the answer.
     Instead,
+}
+
+#[derive(Debug)]
+pub enum Kind {
+    /// With the label for "always", if that is on offer.
+    Approval(Option<String>),
+    Questions(Quiz),
 }
 
 #[derive(Debug)]
 pub struct Dialog {
     pub id: OpId,
+    pub kind: Kind,
     pub focus: Focus,
-    pub selected: Choice,
-    /// Rows of the diff or command that are scrolled off the top.
+    /// A slot.
+    pub selected: usize,
+    /// Rows of the diff, command or question that are scrolled off the top.
     pub scroll: usize,
-    offers_always: bool,
 }
 
 #[derive(Debug, PartialEq)]
@@ -56,13 +80,23 @@ pub enum Response {
 }
 
 impl Dialog {
-    pub fn new(approval: &Approval, has_draft: bool, at: Stamp) -> Self {
-        Self {
-            id: approval.id,
-            focus: yielded(has_draft, at),
-            selected: Choice::Once,
-            scroll: 0,
-            offers_always: !approval.always.is_empty(),
+    /// Opens, keeps or closes `dialog`, so that it shows what the agent waits for. Questions come
+    /// first, so that no approval can take their place when they are half answered.
+    pub fn follow(dialog: &mut Option<Self>, agent: &Agent, has_draft: bool, at: Stamp) {
+        let (questions, approval) = (agent.questions(), agent.approval().map(|(_, it)| it));
+        let id = questions.map(|(id, _)| id).or(approval.map(|approval| approval.id));
+        if dialog.as_ref().map(|dialog| dialog.id) != id {
+            let kind = match questions {
+                Some((_, questions)) => Kind::Questions(Quiz::new(questions)),
+                None => Kind::Approval(approval.and_then(|it| words::always(&it.always))),
+            };
+            let focus = yielded(has_draft, at);
+            *dialog = id.map(|id| Self { id, kind, focus, selected: 0, scroll: 0 });
+        }
+        if let Some(dialog) = dialog
+            && dialog.deadline().is_some_and(|until| at >= until)
+        {
+            dialog.focus = Focus::Choices;
         }
     }
 
@@ -73,17 +107,27 @@ impl Dialog {
         }
     }
 
-    /// Takes the keyboard if it has been quiet for long enough.
-    pub fn wake(&mut self, at: Stamp) {
-        if self.deadline().is_some_and(|until| at >= until) {
-            self.focus = Focus::Choices;
-        }
-    }
-
     /// The user has turned to the draft, so the wait starts again.
     pub fn defer(&mut self, has_draft: bool, at: Stamp) {
         if self.focus != Focus::Instead {
             self.focus = yielded(has_draft, at);
+        }
+    }
+
+    pub fn choices(&self) -> Vec<Choice> {
+        let always = match &self.kind {
+            Kind::Questions(quiz) => return quiz.choices(),
+            Kind::Approval(always) => always.as_deref().map(|label| Choice::new(ALWAYS, label)),
+        };
+        let refusals = [Choice::new(NO, "No (Esc)"), Choice::new(INSTEAD, "No, do this instead…")];
+        [Choice::new(ONCE, "Yes")].into_iter().chain(always).chain(refusals).collect()
+    }
+
+    /// What the input box says while it is the dialog's.
+    pub fn placeholder(&self) -> &'static str {
+        match self.kind {
+            Kind::Approval(_) => "What should wych do instead?",
+            Kind::Questions(_) => "Your answer",
         }
     }
 
@@ -93,41 +137,78 @@ impl Dialog {
         }
         match (self.focus, key.code) {
             (Focus::Instead, Code::Esc) => self.focus = Focus::Choices,
-            (Focus::Choices, Code::Up) => self.step(CHOICES.len() - 1),
+            (Focus::Choices, Code::Up) => self.step(-1),
             (Focus::Choices, Code::Down | Code::Tab) => self.step(1),
             (Focus::Choices, Code::Enter) => return self.choose(self.selected),
-            (Focus::Choices, Code::Esc) => return self.choose(Choice::No),
-            // With a draft, a digit may be the next thing that the user meant to type.
-            (Focus::Choices, Code::Char(digit @ '1'..='4')) if !has_draft => {
-                return self.choose(CHOICES[usize::from(digit as u8 - b'1')]);
-            }
+            (Focus::Choices, Code::Esc) => return Response::Answered(Answer::No),
+            (Focus::Choices, Code::Left) => return self.back(),
+            // With a draft, a character may be the next thing that the user meant to type.
+            (Focus::Choices, Code::Char(c)) if !has_draft => return self.shortcut(c),
             _ => return Response::Ignored,
         }
         Response::Handled
     }
 
-    fn offers(&self, choice: Choice) -> bool {
-        choice != Choice::Always || self.offers_always
+    /// Does nothing if `slot` is not on offer.
+    pub fn choose(&mut self, slot: usize) -> Response {
+        if self.choices().iter().all(|choice| choice.slot != slot) {
+            return Response::Handled;
+        }
+        self.selected = slot;
+        let step = match (&mut self.kind, slot) {
+            (Kind::Questions(quiz), _) => quiz.choose(slot),
+            (_, ONCE) => return Response::Answered(Answer::Once),
+            (_, ALWAYS) => return Response::Answered(Answer::Always),
+            (_, NO) => return Response::Answered(Answer::No),
+            _ => Step::Type,
+        };
+        self.take(step)
     }
 
-    fn step(&mut self, by: usize) {
-        self.selected = CHOICES[(self.selected as usize + by) % CHOICES.len()];
-        if !self.offers(self.selected) {
-            self.step(by);
+    /// Answers with what the user has typed.
+    pub fn say(&mut self, text: String) -> Response {
+        let Kind::Questions(quiz) = &mut self.kind else {
+            return Response::Answered(Answer::Instead(text));
+        };
+        let step = quiz.answer(Some(text));
+        self.take(step)
+    }
+
+    fn shortcut(&mut self, c: char) -> Response {
+        let choices = self.choices();
+        let can_tick = choices.iter().any(|it| it.slot == self.selected && it.is_ticked.is_some());
+        let last = choices.last().map_or(0, |choice| choice.slot);
+        match c.to_digit(10).and_then(|digit| (digit as usize).checked_sub(1)) {
+            Some(slot) if slot <= last => self.choose(slot),
+            _ if c == ' ' && can_tick => self.choose(self.selected),
+            _ => Response::Ignored,
         }
     }
 
-    fn choose(&mut self, choice: Choice) -> Response {
-        match choice {
-            _ if !self.offers(choice) => Response::Handled,
-            Choice::Once => Response::Answered(Answer::Once),
-            Choice::Always => Response::Answered(Answer::Always),
-            Choice::No => Response::Answered(Answer::No),
-            Choice::Instead => {
-                (self.selected, self.focus) = (choice, Focus::Instead);
-                Response::Handled
+    fn back(&mut self) -> Response {
+        match &mut self.kind {
+            Kind::Questions(quiz) if quiz.can_go_back() => {
+                let step = quiz.back();
+                self.take(step)
             }
+            _ => Response::Ignored,
         }
+    }
+
+    fn take(&mut self, step: Step) -> Response {
+        match step {
+            Step::Stay => {}
+            Step::Type => self.focus = Focus::Instead,
+            Step::Next => (self.focus, self.selected, self.scroll) = (Focus::Choices, 0, 0),
+            Step::Finished(answers) => return Response::Answered(Answer::Replies(answers)),
+        }
+        Response::Handled
+    }
+
+    fn step(&mut self, by: isize) {
+        let choices = self.choices();
+        let at = choices.iter().position(|choice| choice.slot == self.selected).unwrap_or(0);
+        self.selected = choices[(at + choices.len()).wrapping_add_signed(by) % choices.len()].slot;
     }
 }
 

@@ -1,17 +1,22 @@
-//! Draws an approval: what is asked, the diff or command in full, and the choices.
+//! Draws a dialog: what is asked, the diff, command or question in full, and the choices.
 
 use std::path::Path;
 
-use wych_widgets::diff;
 use wych_widgets::text::{Controls, Row, Styled, Wrap};
 use wych_widgets::theme::Theme;
+use wych_widgets::{diff, list};
 
-use super::{CHOICES, Choice, Dialog, Focus};
-use crate::agent::{Approval, Call};
-use crate::domain::{Effect, OpId};
+use super::{Choice, Dialog, Focus, Kind, words};
+use crate::agent::{Agent, Approval, Call};
+use crate::domain::OpId;
+use crate::ui::keymap::Action;
+use crate::ui::overlay::Canvas;
 use crate::ui::transcript::short_path;
 
-/// The body's rows, as far as they have been looked at.
+/// The choices give way rather than leave less than this for the title and the body.
+const MIN_ROWS_ABOVE: usize = 3;
+
+/// An approval's rows, as far as they have been looked at.
 #[derive(Default)]
 pub struct Cache {
     key: Option<(OpId, usize)>,
@@ -21,104 +26,139 @@ pub struct Cache {
 
 pub struct View<'a> {
     pub dialog: &'a Dialog,
-    pub call: &'a Call,
-    pub approval: &'a Approval,
+    pub agent: &'a Agent,
     pub project: &'a Path,
-    pub theme: &'a Theme,
-    pub width: usize,
+    pub canvas: Canvas<'a>,
 }
 
 impl View<'_> {
-    /// At most `height` rows, and the scroll position that they show.
-    pub fn rows(&self, height: usize, cache: &mut Cache) -> (Vec<Row>, usize) {
-        let choices = self.choices();
-        let mut rows = self.title();
-        rows.truncate(height.saturating_sub(choices.len() + 3).max(1));
+    /// At most `canvas.height` rows, and the scroll position that they show.
+    pub fn rows(&self, cache: &mut Cache) -> (Vec<Row>, usize) {
+        let Canvas { height, width, theme, .. } = self.canvas;
+        let choices = self.choices(height.saturating_sub(MIN_ROWS_ABOVE).max(1));
         // One row between body and choices is blank, or says what is out of sight.
-        let room = height.saturating_sub(rows.len() + choices.len() + 1).max(1);
-        let body = self.body(self.dialog.scroll.saturating_add(room + 1), cache);
-        let top = self.dialog.scroll.min(body.len().saturating_sub(room));
-        rows.extend(body[top..].iter().take(room).cloned());
-        let unseen = match (top > 0, top + room < body.len()) {
-            (_, true) => "↓ more below (PageDown)",
-            (true, false) => "↑ more above (PageUp)",
-            (false, false) => "",
+        let room = height.saturating_sub(choices.len() + 2).max(1);
+        let question: Vec<_>;
+        let (title, body) = match (&self.dialog.kind, self.agent.approval()) {
+            (Kind::Questions(quiz), _) => {
+                let text = &quiz.question().text;
+                question = Wrap::words(width).text(text, theme.text, Controls::Strip).collect();
+                (quiz.title(), &question[..])
+            }
+            (Kind::Approval(_), Some((call, approval))) => {
+                let wanted = self.dialog.scroll.saturating_add(room + 1);
+                (
+                    words::title(call, approval, self.project),
+                    self.body(call, approval, wanted, cache),
+                )
+            }
+            (Kind::Approval(_), None) => return (Vec::new(), 0),
         };
-        rows.push(Styled::new(unseen, self.theme.warning).into());
+        let top = self.dialog.scroll.min(body.len().saturating_sub(room));
+        let mut rows = vec![self.canvas.rule(&wych_widgets::text::visible(&title), self.keys())];
+        rows.extend(body[top..].iter().take(room).cloned());
+        let key = |action| self.canvas.keymap.label(action);
+        let unseen = match (top > 0, top + room < body.len()) {
+            (_, true) => format!("↓ more below ({})", key(Action::PageDown)),
+            (true, false) => format!("↑ more above ({})", key(Action::PageUp)),
+            (false, false) => String::new(),
+        };
+        rows.push(Styled::new(&unseen, theme.warning).into());
         rows.extend(choices);
         rows.truncate(height);
         (rows, top)
     }
 
-    fn title(&self) -> Vec<Row> {
-        let mut title = Styled::new(&self.call.call.name, self.theme.heading);
-        for change in &self.approval.changes {
-            let path = format!(" {}", short_path(&change.path.to_string_lossy(), self.project));
-            title.push_as(&path, self.theme.heading, Controls::Show);
+    fn keys(&self) -> &'static str {
+        match &self.dialog.kind {
+            Kind::Questions(_) if self.dialog.focus == Focus::Instead => "",
+            Kind::Questions(quiz) if quiz.can_go_back() => "← back · Esc declines",
+            Kind::Questions(_) => "Esc declines",
+            Kind::Approval(_) => "",
         }
-        title.push_as(&format!("  {}", self.approval.reason), self.theme.dim, Controls::Show);
-        Wrap::words(self.width).line(title).collect()
     }
 
     /// At least `wanted` rows, unless the body is shorter.
-    fn body<'c>(&self, wanted: usize, cache: &'c mut Cache) -> &'c [Row] {
-        let key = Some((self.approval.id, self.width));
+    fn body<'c>(
+        &self,
+        call: &Call,
+        approval: &Approval,
+        wanted: usize,
+        cache: &'c mut Cache,
+    ) -> &'c [Row] {
+        let key = Some((approval.id, self.canvas.width));
         if cache.key != key || (!cache.is_complete && cache.rows.len() < wanted) {
             // Doubling keeps paging through a long diff linear.
             let limit = wanted.saturating_mul(2);
-            let rows = self.lay_out(limit);
+            let rows = self.lay_out(call, approval, limit);
             *cache = Cache { key, is_complete: rows.len() < limit, rows };
         }
         &cache.rows
     }
 
-    fn lay_out(&self, limit: usize) -> Vec<Row> {
-        let wrap = Wrap::anywhere(self.width).hanging(Styled::new("  ", self.theme.text));
+    fn lay_out(&self, call: &Call, approval: &Approval, limit: usize) -> Vec<Row> {
+        let Canvas { width, theme, .. } = self.canvas;
         let mut rows = Vec::new();
-        for effect in &self.call.effects {
-            let text = match effect {
-                Effect::Run(command) => command.into(),
-                Effect::Read(path) => path.to_string_lossy(),
-                Effect::Write(_) => continue,
-            };
-            rows.extend(wrap.text(&text, self.theme.code, Controls::Show).take(limit));
+        let wrap = Wrap::anywhere(width).hanging(Styled::new("  ", theme.text));
+        for subject in words::subjects(call, approval) {
+            rows.extend(wrap.text(&subject, theme.code, Controls::Show).take(limit));
         }
-        for change in &self.approval.changes {
+        if let Some(reason) = words::reason(call, approval) {
+            rows.extend(Wrap::words(width).text(&reason, theme.warning, Controls::Show));
+        }
+        let is_title_cut = !self.canvas.fits_title(&words::title(call, approval, self.project));
+        for change in &approval.changes {
             let path = change.path.to_string_lossy();
-            rows.extend(diff::rows(&path, &change.diff, self.width, self.theme).take(limit));
+            if approval.changes.len() > 1 || is_title_cut {
+                let name = short_path(&path, self.project);
+                rows.extend(Wrap::anywhere(width).text(name, theme.heading, Controls::Show));
+            }
+            rows.extend(diff::rows(&path, &change.diff, width, theme).take(limit));
         }
         rows
     }
 
-    fn choices(&self) -> Vec<Row> {
-        let theme = self.theme;
+    /// At most `room` rows, among them the selected choice's.
+    fn choices(&self, room: usize) -> Vec<Row> {
+        let Canvas { width, theme, .. } = self.canvas;
         if self.dialog.focus == Focus::Instead {
-            let how = Styled::new("Enter sends your instruction · Esc goes back", theme.dim);
-            return vec![how.truncated(self.width).into()];
+            let send = self.canvas.keymap.label(Action::Submit);
+            return vec![self.canvas.keys(&[(send, "sends"), ("Esc", "goes back")])];
         }
-        let offered = (1..).zip(CHOICES).filter(|(_, choice)| self.dialog.offers(*choice));
-        let rows = offered.flat_map(|(number, choice)| {
-            let (mark, style) = match self.dialog.focus {
-                Focus::Choices if choice == self.dialog.selected => ('❯', theme.accent),
-                Focus::Choices => (' ', theme.text),
-                _ => (' ', theme.dim),
-            };
-            let number = Styled::new(&format!("{mark} {number} "), style);
-            let wrap = Wrap::words(self.width).hanging(number);
-            wrap.text(&self.label(choice), style, Controls::Show).collect::<Vec<_>>()
+        let choices = self.dialog.choices();
+        let selected = choices.iter().position(|it| it.slot == self.dialog.selected).unwrap_or(0);
+        let lines: Vec<_> = choices.iter().map(|choice| self.choice(choice, theme)).collect();
+        let whole = |(lead, line): &(Styled, Styled)| {
+            Wrap::words(width).hanging(lead.clone()).line(line).collect::<Vec<_>>()
+        };
+        let rows: Vec<_> = lines.iter().flat_map(whole).collect();
+        if rows.len() <= room {
+            return rows;
+        }
+        // Short of room, only the selected choice is shown whole.
+        let open = whole(&lines[selected]);
+        let others = room.saturating_sub(open.len());
+        let rows = list::window(lines.len(), selected, others + 1).flat_map(|at| {
+            let (mut row, line) = lines[at].clone();
+            row.append(&line);
+            if at == selected { open.clone() } else { vec![row.truncated(width).into()] }
         });
-        rows.collect()
+        rows.take(room).collect()
     }
 
-    fn label(&self, choice: Choice) -> String {
-        match choice {
-            Choice::Once => "Yes".into(),
-            Choice::Always => {
-                let rules: Vec<_> = self.approval.always.iter().map(ToString::to_string).collect();
-                format!("Always, until wych exits: {}", rules.join(", "))
-            }
-            Choice::No => "No (Esc)".into(),
-            Choice::Instead => "No, do this instead…".into(),
+    /// What leads the choice's first row, and its text.
+    fn choice(&self, choice: &Choice, theme: &Theme) -> (Styled, Styled) {
+        let (mark, style) = match self.dialog.focus {
+            Focus::Choices if choice.slot == self.dialog.selected => ('❯', theme.accent),
+            Focus::Choices => (' ', theme.text),
+            _ => (' ', theme.dim),
+        };
+        let tick = choice.is_ticked.map_or("", |is_ticked| if is_ticked { "[x] " } else { "[ ] " });
+        let mut line = Styled::default();
+        line.push_as(&choice.label, style, Controls::Show);
+        if !choice.detail.is_empty() {
+            line.push(&format!("  {}", choice.detail), theme.dim);
         }
+        (Styled::new(&format!("{mark} {} {tick}", choice.slot + 1), style), line)
     }
 }

@@ -5,7 +5,7 @@ use std::fmt;
 use unicode_segmentation::UnicodeSegmentation;
 use wych_widgets::text::{Row, Styled, Wrap, printable, truncate_start};
 
-use super::{Canvas, Input, Panel, Response, Text, Widget};
+use super::{Canvas, Input, Panel, Response, Text, Wants, Widget};
 use crate::ui::composer::{Buffer, Edit};
 use crate::ui::keymap::{Action, Keymap};
 
@@ -62,6 +62,10 @@ impl Widget for Field {
     fn input(&mut self, input: &Input, canvas: Canvas) -> Response<Entered> {
         match input {
             Input::Accept => Response::Outcome(Entered::Text(self.line.text().trim().into())),
+            Input::Line(line) => {
+                let line = if line.is_empty() { self.line.text() } else { line };
+                Response::Outcome(Entered::Text(line.trim().into()))
+            }
             Input::Cancel => Response::Outcome(Entered::Cancelled),
             _ if self.line.edit(input, canvas.keymap) => {
                 self.error = None;
@@ -84,6 +88,17 @@ impl Widget for Field {
         let keys = [("Enter", "accepts"), ("Esc", "cancels")];
         canvas.frame(&self.title, "", Panel { rows, caret }, &keys)
     }
+
+    fn spoken(&self, _: Canvas) -> (String, Wants) {
+        let how = match self.line.text() {
+            _ if self.line.is_masked => "Type it unseen. Ctrl+C cancels.".into(),
+            "" => "Type it. Ctrl+C cancels.".into(),
+            text => format!("Type it, or nothing for {text}. Ctrl+C cancels."),
+        };
+        let error = self.error.clone().unwrap_or_default();
+        let wants = if self.line.is_masked { Wants::Secret } else { Wants::Line };
+        (super::page::lines([error, self.title.clone(), self.intro.spoken(), how]), wants)
+    }
 }
 
 #[derive(Default)]
@@ -103,6 +118,10 @@ impl fmt::Debug for Line {
 impl Line {
     pub fn text(&self) -> &str {
         self.buffer.text()
+    }
+
+    pub fn clear(&mut self) {
+        self.buffer = Buffer::default();
     }
 
     pub fn insert(&mut self, text: &str) {

@@ -38,6 +38,11 @@ impl<'a> Canvas<'a> {
         self.height.saturating_sub(2)
     }
 
+    /// Whether a rule has room for all of `title`.
+    pub fn fits_title(self, title: &str) -> bool {
+        self.rule(title, "").text().contains(title)
+    }
+
     /// A line across the screen, with `title` at its start and `note` at its end.
     pub fn rule(self, title: &str, note: &str) -> Row {
         let Theme { border, heading, dim, .. } = *self.theme;

@@ -10,6 +10,8 @@ pub enum Input {
     Cancel,
     Key(Key),
     Paste(String),
+    /// A whole line, in plain mode.
+    Line(String),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -58,6 +58,17 @@ pub trait Widget: Debug + 'static {
 
     /// At most `canvas.height` rows.
     fn view(&self, canvas: Canvas) -> Panel;
+
+    /// For plain mode: all of it in words, and what it wants as its [`Input::Line`].
+    fn spoken(&self, canvas: Canvas) -> (String, Wants);
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Wants {
+    Nothing,
+    Line,
+    /// A line that must not be echoed.
+    Secret,
 }
 
 #[derive(Debug, PartialEq)]
@@ -125,6 +136,10 @@ impl Overlays {
     pub fn view(&self, canvas: Canvas) -> Option<Panel> {
         Some(self.0.last()?.view(canvas))
     }
+
+    pub fn spoken(&self, canvas: Canvas) -> Option<(String, Wants)> {
+        Some(self.0.last()?.spoken(canvas))
+    }
 }
 
 /// Gives `input` to the top overlay. False if there is none, or it has no use for the input.
@@ -145,6 +160,8 @@ trait Layer: Any + Debug {
     fn input(&mut self, input: &Input, core: &mut Core, screen: &mut Screen) -> Option<Flow>;
 
     fn view(&self, canvas: Canvas) -> Panel;
+
+    fn spoken(&self, canvas: Canvas) -> (String, Wants);
 }
 
 impl<H: Handler> Layer for (H, H::Widget) {
@@ -161,5 +178,9 @@ impl<H: Handler> Layer for (H, H::Widget) {
 
     fn view(&self, canvas: Canvas) -> Panel {
         self.1.view(canvas)
+    }
+
+    fn spoken(&self, canvas: Canvas) -> (String, Wants) {
+        self.1.spoken(canvas)
     }
 }

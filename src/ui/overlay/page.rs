@@ -1,9 +1,9 @@
 //! Text to read: by itself as a scrolling [`Page`], and as an introduction or a preview.
 
-use wych_widgets::markdown;
 use wych_widgets::text::{Controls, Row, Styled, Wrap};
+use wych_widgets::{diff, markdown};
 
-use super::{Canvas, Input, Panel, Response, Widget};
+use super::{Canvas, Input, Panel, Response, Wants, Widget};
 use crate::domain::Key;
 
 /// A generous guess, for finding how much of a text can be on screen.
@@ -19,6 +19,13 @@ pub enum Text {
     Lines(Vec<Styled>),
     /// Names, each with what it means.
     Table(Vec<(String, String)>),
+    /// In unified form. The path picks the highlighting.
+    Diff {
+        path: String,
+        hunks: String,
+    },
+    /// With a blank row between them.
+    Parts(Vec<Text>),
 }
 
 impl<T: Into<String>> From<T> for Text {
@@ -42,10 +49,41 @@ impl Text {
             Self::Markdown(text) => markdown::render(&text[..start(text)], width, theme),
             Self::Lines(lines) => lines.iter().flat_map(|it| wrap.line(it)).take(count).collect(),
             Self::Table(entries) => table(entries, canvas),
+            Self::Diff { path, hunks } => {
+                diff::rows(path, hunks, width, theme).take(count).collect()
+            }
+            Self::Parts(parts) => {
+                let parts: Vec<_> = parts.iter().map(|part| part.head(canvas, count)).collect();
+                parts.join(&Row::default())
+            }
         };
         rows.truncate(count);
         rows
     }
+
+    pub(super) fn spoken(&self) -> String {
+        match self {
+            Self::None => String::new(),
+            Self::Plain(text) | Self::Markdown(text) | Self::Diff { hunks: text, .. } => {
+                text.clone()
+            }
+            Self::Lines(styled) => lines(styled.iter().map(|line| undecorated(line.text()))),
+            Self::Table(entries) => lines(entries.iter().map(|(name, meaning)| {
+                if meaning.is_empty() { name.clone() } else { format!("{name}: {meaning}") }
+            })),
+            Self::Parts(parts) => lines(parts.iter().map(Self::spoken)),
+        }
+    }
+}
+
+/// Those that are not empty, one to a line.
+pub(super) fn lines(texts: impl IntoIterator<Item = String>) -> String {
+    texts.into_iter().filter(|text| !text.is_empty()).collect::<Vec<_>>().join("\n")
+}
+
+/// Without the rules and bars that a screen reader would spell out.
+fn undecorated(line: &str) -> String {
+    line.replace(|c| matches!(c, '\u{2500}'..='\u{259f}'), "").trim_end().into()
 }
 
 /// An entry without a meaning is a heading. A name too long for its column has a row to itself.
@@ -115,5 +153,9 @@ impl Widget for Page {
             _ => ("↑ more", &[("Esc", "closes"), ("↑↓", "scroll")]),
         };
         canvas.frame(&self.title, note, Panel { rows: rows.split_off(top), caret: None }, keys)
+    }
+
+    fn spoken(&self, _: Canvas) -> (String, Wants) {
+        (lines([self.title.clone(), self.text.spoken()]), Wants::Nothing)
     }
 }

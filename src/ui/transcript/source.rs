@@ -39,6 +39,14 @@ pub enum Kind {
 }
 
 impl Transcript {
+    /// How many entries there are, and the text of those after the first `skipped`.
+    pub fn sources_from(
+        &self,
+        skipped: usize,
+    ) -> (usize, impl Iterator<Item = (Kind, Cow<'_, str>)>) {
+        (self.entries.len(), self.entries.iter().skip(skipped).filter_map(Entry::source))
+    }
+
     /// Costs time in proportion to the conversation, so make it once and keep it.
     pub fn source(&self) -> Source {
         let mut source = Source::default();

@@ -35,7 +35,12 @@ pub fn boot(columns: u16, rows: u16) -> Boot {
         instructions: Default::default(),
         project,
         is_repository: true,
-        front_end: FrontEnd::Tui(Look { columns, rows, color: true, animations: true }),
+        front_end: FrontEnd::Tui(Look {
+            columns,
+            rows,
+            colors: wych_widgets::theme::ColorDepth::TrueColor,
+            animations: true,
+        }),
         warnings: Vec::new(),
         seed: 0,
     }

@@ -2,7 +2,7 @@
 
 use wych::app::{Front, Msg, Signal, State};
 use wych::domain::Key;
-use wych::ui::approval::{Choice, Focus};
+use wych::ui::approval::Focus;
 
 use super::Rng;
 use crate::harness::key;
@@ -42,9 +42,5 @@ pub fn comply(state: &State) -> Option<Msg> {
     let Front::Tui(screen) = &state.front else { return None };
     let dialog = screen.dialog.as_ref().filter(|dialog| dialog.deadline().is_none())?;
     let is_choosing = dialog.focus == Focus::Choices;
-    Some(Msg::Key(key(if is_choosing && dialog.selected == Choice::Once {
-        "Enter"
-    } else {
-        "Esc"
-    })))
+    Some(Msg::Key(key(if is_choosing && dialog.selected == 0 { "Enter" } else { "Esc" })))
 }

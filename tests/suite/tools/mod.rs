@@ -73,6 +73,7 @@ impl Project {
         let effects = match toolset.plan(&call, &self.dir, self.temp.path()) {
             Plan::Answer(outcome) => return outcome,
             Plan::Run(effects) => effects,
+            Plan::Ask(_) => panic!("there is nobody to ask"),
         };
         let paths = effects.iter().filter_map(Effect::path).map(|path| resolve(path));
         let targets =

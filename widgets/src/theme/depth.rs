@@ -1,6 +1,7 @@
 //! Reduces colours to what a terminal can show.
 
 use ratatui::style::Color;
+use serde::{Deserialize, Serialize};
 
 /// Channel values of the 6x6x6 cube in the 256-colour palette.
 const CUBE_LEVELS: [u8; 6] = [0, 95, 135, 175, 215, 255];
@@ -9,7 +10,7 @@ const GREYS_START: u8 = 232;
 /// A colour whose channels differ by less than this counts as grey.
 const MIN_CHROMA: u8 = 24;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum ColorDepth {
     /// Attributes only, as `NO_COLOR` asks.
     None,
@@ -19,6 +20,24 @@ pub enum ColorDepth {
 }
 
 impl ColorDepth {
+    /// What the environment says of the terminal. `var` gives a variable that is set and not empty.
+    pub fn of_terminal(var: impl Fn(&str) -> Option<String>) -> Self {
+        let [term, colors] = ["TERM", "COLORTERM"].map(|name| var(name).unwrap_or_default());
+        let is_one_of = |names: &[&str]| names.iter().any(|name| term.contains(name));
+        if var("NO_COLOR").is_some() {
+            Self::None
+        } else if ["truecolor", "24bit"].contains(&colors.as_str())
+            // SSH passes on TERM but not COLORTERM.
+            || is_one_of(&["direct", "kitty", "ghostty", "alacritty", "wezterm", "foot"])
+        {
+            Self::TrueColor
+        } else if is_one_of(&["256"]) {
+            Self::Ansi256
+        } else {
+            Self::Ansi16
+        }
+    }
+
     pub(super) fn foreground(self, color: Color) -> Option<Color> {
         match (self, rgb(color)) {
             (Self::None, _) => None,

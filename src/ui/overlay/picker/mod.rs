@@ -9,11 +9,12 @@
 //! If any item has a preview, the selected item's is shown beside or below the list. One that is
 //! costly to make can be set through [`Picker::selected_mut`] on [`Picked::Moved`].
 
+mod plain;
 mod view;
 
 use super::field::Line;
 use super::fuzzy::Query;
-use super::{Canvas, Input, Move, Panel, Response, Text, Widget};
+use super::{Canvas, Input, Move, Panel, Response, Text, Wants, Widget};
 use crate::domain::Key;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -239,6 +240,7 @@ impl<T: Clone + std::fmt::Debug + 'static> Widget for Picker<T> {
         }
         let has_query = !self.query().trim().is_empty();
         match (input, input.as_move()) {
+            (Input::Line(line), _) => self.hear(line.trim()),
             (Input::Move(to), _) => self.go(*to, canvas),
             (_, Some(to)) if !has_query => self.go(to, canvas),
             (Input::Accept, _) if self.shown.is_empty() && has_query => {
@@ -257,5 +259,9 @@ impl<T: Clone + std::fmt::Debug + 'static> Widget for Picker<T> {
 
     fn view(&self, canvas: Canvas) -> Panel {
         self.panel(canvas)
+    }
+
+    fn spoken(&self, _: Canvas) -> (String, Wants) {
+        (self.numbered_list(), Wants::Line)
     }
 }

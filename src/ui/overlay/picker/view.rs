@@ -12,6 +12,8 @@ const MAX_LIST_ROWS: usize = 12;
 const MIN_LIST_ROWS: usize = 3;
 /// From this width the preview is beside the list, and otherwise below it.
 const SIDE_BY_SIDE_COLUMNS: usize = 100;
+/// Up to this many previews are measured, so that the panel is no taller than the tallest.
+const FEW_ITEMS: usize = 8;
 const DIVIDER: &str = " │ ";
 
 impl<T> Picker<T> {
@@ -23,8 +25,7 @@ impl<T> Picker<T> {
         if !self.is_previewing() {
             body.rows.extend(self.list(canvas, height));
         } else if canvas.width >= SIDE_BY_SIDE_COLUMNS {
-            let left = Canvas { width: canvas.width / 2, ..canvas };
-            let right = Canvas { width: canvas.width - left.width - 3, ..canvas };
+            let (left, right) = halves(canvas);
             body.rows.extend(beside(self.list(left, height), preview.head(right, room), left));
         } else {
             body.rows.extend(self.list(canvas, height));
@@ -43,6 +44,11 @@ impl<T> Picker<T> {
         let room = canvas.body_height().saturating_sub(self.top(canvas).rows.len());
         let wanted = if self.kind == Kind::Search { MAX_LIST_ROWS } else { self.items.len() };
         match self.is_previewing() {
+            true if canvas.width >= SIDE_BY_SIDE_COLUMNS && wanted <= FEW_ITEMS => {
+                let heights =
+                    self.items.iter().map(|it| it.preview.head(halves(canvas).1, room).len());
+                heights.fold(wanted.max(MIN_LIST_ROWS), usize::max).min(room)
+            }
             true if canvas.width >= SIDE_BY_SIDE_COLUMNS => room,
             true => wanted.clamp(1, (room / 2).max(MIN_LIST_ROWS)).min(room),
             false => wanted.clamp(1, MAX_LIST_ROWS).min(room),
@@ -62,7 +68,7 @@ impl<T> Picker<T> {
         if rows.len() > room {
             rows.truncate(room.saturating_sub(1));
             let more = Styled::new("… a taller window shows more", canvas.theme.warning);
-            rows.extend((room > 0).then(|| more.into()));
+            rows.extend((room > 0).then(|| more.truncated(canvas.width).into()));
         } else if !rows.is_empty() && rows.len() + self.items.len() < room + kept {
             rows.push(Row::default());
         }
@@ -103,6 +109,11 @@ impl<T> Picker<T> {
         rows.resize(height, Row::default());
         rows
     }
+}
+
+fn halves(canvas: Canvas) -> (Canvas, Canvas) {
+    let left = Canvas { width: canvas.width / 2, ..canvas };
+    (left, Canvas { width: canvas.width - left.width - DIVIDER.chars().count(), ..canvas })
 }
 
 fn beside(list: Vec<Row>, mut preview: Vec<Row>, left: Canvas) -> Vec<Row> {

@@ -1,5 +1,7 @@
 //! Which key does what. Help is generated from this table.
 
+mod remap;
+
 use super::composer::Edit;
 use crate::domain::Key;
 
@@ -13,6 +15,8 @@ pub enum Action {
     /// Deletes forward, or quits from an empty draft.
     DeleteOrQuit,
     Suspend,
+    /// A key that types a character does this only in an empty draft.
+    Help,
     CycleMode,
     ToggleDetail,
     PageUp,
@@ -55,6 +59,7 @@ pub const BINDINGS: &[Binding] = &[
     bind("page_up", Action::PageUp, &["PageUp"], "Scroll up"),
     bind("page_down", Action::PageDown, &["PageDown"], "Scroll down"),
     bind("follow", Action::Follow, &["Ctrl+End"], "Scroll to the end"),
+    bind("help", Action::Help, &["?"], "List the keys, from an empty draft"),
     edit("undo", Edit::Undo, &["Ctrl+_", "Ctrl+7", "Ctrl+/", "Ctrl+-"], "Undo"),
     edit("redo", Edit::Redo, &["Alt+_"], "Redo"),
     edit("left", Edit::Left, &["Left", "Ctrl+B"], ""),
@@ -76,7 +81,7 @@ pub const BINDINGS: &[Binding] = &[
 ];
 
 /// The table, as the user has changed it.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Keymap {
     /// These come before the table's. A key without an action does nothing.
     own: Vec<(String, Option<Action>)>,
@@ -93,6 +98,11 @@ impl Keymap {
         let usual = BINDINGS.iter().filter(|it| it.action == action).flat_map(|it| it.keys);
         let is_free = |key: &&str| self.own.iter().all(|(taken, _)| taken != key);
         own.chain(usual.copied().filter(is_free)).collect()
+    }
+
+    /// The key to name in a hint.
+    pub fn label(&self, action: Action) -> &str {
+        self.keys(action).first().copied().unwrap_or("(no key)")
     }
 
     fn named(&self, key: &str) -> Option<Action> {

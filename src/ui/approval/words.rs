@@ -1,0 +1,61 @@
+//! How an approval is put into words, on the screen and in plain mode alike.
+
+use std::borrow::Cow;
+use std::path::Path;
+
+use crate::agent::{Approval, Call};
+use crate::domain::Effect;
+use crate::policy::Rule;
+use crate::ui::transcript::short_path;
+
+/// A reason that ends so adds nothing to the fact of being asked.
+const NO_NEWS: [&str; 2] =
+    [" needs approval.", " is not known to be read-only, and no rule allows it."];
+
+pub fn title(call: &Call, approval: &Approval, project: &Path) -> String {
+    match (&approval.changes[..], call.effects.first()) {
+        ([change], _) => {
+            let verb = if change.created { "Create" } else { "Edit" };
+            format!("{verb} {}?", short_path(&change.path.to_string_lossy(), project))
+        }
+        ([_, _, ..], _) => format!("Change {} files?", approval.changes.len()),
+        ([], Some(Effect::Run(_))) => "Run this command?".into(),
+        ([], Some(Effect::Read(_))) => "Read this?".into(),
+        ([], _) => format!("Allow {}?", call.call.name),
+    }
+}
+
+/// The commands and paths that the call is about, apart from the files whose diffs are shown.
+pub fn subjects<'a>(call: &'a Call, approval: &Approval) -> Vec<Cow<'a, str>> {
+    let subjects = call.effects.iter().filter_map(|effect| match effect {
+        Effect::Run(command) => Some(command.into()),
+        Effect::Write(_) if !approval.changes.is_empty() => None,
+        effect => effect.path().map(|path| path.to_string_lossy()),
+    });
+    subjects.collect()
+}
+
+/// Why wych asks, if that is news, and without repeating a subject that is shown anyway.
+pub fn reason(call: &Call, approval: &Approval) -> Option<String> {
+    let reason = &approval.reason;
+    let is_chain = |command: &str| command.trim().contains([';', '&', '|', '\n', '(', '`']);
+    let has_parts = call.effects.len() > 1
+        || call.effects.iter().any(|it| matches!(it, Effect::Run(command) if is_chain(command)));
+    if NO_NEWS.iter().any(|end| reason.ends_with(end)) && !has_parts {
+        return None;
+    }
+    let quoted = reason.strip_prefix('`').and_then(|rest| rest.split_once("` "));
+    let is_shown = |subject: &str| match call.effects.first() {
+        Some(Effect::Run(command)) => command.trim() == subject,
+        effect => effect.and_then(Effect::path).is_some_and(|path| path.ends_with(subject)),
+    };
+    Some(match quoted {
+        Some((subject, rest)) if !has_parts && is_shown(subject) => format!("It {rest}"),
+        _ => reason.clone(),
+    })
+}
+
+pub(super) fn always(rules: &[Rule]) -> Option<String> {
+    let rules: Vec<_> = rules.iter().map(Rule::in_words).collect();
+    (!rules.is_empty()).then(|| format!("Yes, and allow {} until wych exits", rules.join(" and ")))
+}

@@ -1,0 +1,149 @@
+//! Plain mode's words and memory. Its output only ever grows by whole lines of text, with no
+//! colour, decoration or cursor movement, and the terminal's own line editor reads its input.
+
+use std::mem;
+use std::path::Path;
+use std::time::Duration;
+
+use wych_widgets::text::{printable, visible};
+
+use super::approval::{Dialog, Focus, Kind, words};
+use super::transcript::{Transcript, short_path, source};
+use crate::agent::Agent;
+use crate::domain::{Block, Cmd, Message, SessionId, Stamp, Stream};
+use crate::tools;
+
+/// Lines that come closer together than this were pasted, and are one input.
+const PASTE_GAP: Duration = Duration::from_millis(30);
+const PROMPT: &str = "> ";
+const ERROR_LINES: usize = 4;
+
+#[derive(Debug, Default)]
+pub struct Plain {
+    /// What has yet to be printed.
+    output: String,
+    /// Whether the cursor stands after the prompt.
+    is_prompting: bool,
+    input: String,
+    /// When `input` is complete.
+    pub due: Option<Stamp>,
+    /// The conversation, and how many of its entries have been told.
+    told: Option<(SessionId, usize)>,
+    /// The menu or question that was last put, so that it is put only once.
+    pub asked: String,
+    /// Whether it had been put when `input` came.
+    pub was_asked: bool,
+    pub hinted: Option<Stamp>,
+    pub is_working: bool,
+    pub is_echo_off: bool,
+}
+
+impl Plain {
+    /// A line that ends in a backslash goes on in the next.
+    pub fn hear(&mut self, line: &str, at: Stamp) {
+        let line = line.trim_end_matches(['\r', '\n']);
+        let continued = line.strip_suffix('\\');
+        self.input += continued.unwrap_or(line);
+        self.input.push('\n');
+        self.due = continued.is_none().then_some(at + PASTE_GAP);
+        (self.is_prompting, self.was_asked) = (false, !self.asked.is_empty());
+    }
+
+    pub fn take_input(&mut self, at: Stamp) -> Option<String> {
+        self.due.take_if(|due| at >= *due)?;
+        Some(mem::take(&mut self.input).trim_end().into())
+    }
+
+    /// The terminal has dropped the line that was being typed.
+    pub fn forget_input(&mut self) {
+        (self.input, self.due, self.is_prompting) = (String::new(), None, false);
+        self.output.push('\n');
+    }
+
+    pub fn say(&mut self, text: &str) {
+        if mem::take(&mut self.is_prompting) {
+            self.output.push('\n');
+        }
+        self.output += printable(text).trim_end();
+        self.output.push('\n');
+    }
+
+    /// What has been said since the last time, ending in a prompt if a line `is_wanted`.
+    pub fn flush(&mut self, is_wanted: bool) -> Option<Cmd> {
+        if is_wanted && !self.is_prompting && self.input.is_empty() {
+            self.output += PROMPT;
+            self.is_prompting = true;
+        }
+        (!self.output.is_empty()).then(|| Cmd::Print(Stream::Stdout, mem::take(&mut self.output)))
+    }
+
+    /// Tells the entries that are new. The terminal has echoed the prompts, unless they are from
+    /// an earlier run.
+    pub fn catch_up(&mut self, session: &SessionId, transcript: &Transcript) {
+        let from = self.told.as_ref().filter(|(id, _)| id == session).map(|(_, count)| *count);
+        let (count, entries) = transcript.sources_from(from.unwrap_or(0));
+        for (kind, text) in entries {
+            match kind {
+                source::Kind::Prompt if from.is_none() => self.say(&format!("You: {text}")),
+                source::Kind::Prompt | source::Kind::Thinking => {}
+                source::Kind::Answer => self.say(&format!("wych: {text}")),
+                source::Kind::Tool => {
+                    self.say(&format!("Tool: {}", text.lines().next().unwrap_or_default()));
+                }
+                _ => self.say(&text),
+            }
+        }
+        self.told = Some((session.clone(), count));
+    }
+
+    /// Tells how the calls went that `message` answers.
+    pub fn results(&mut self, message: &Message, agent: &Agent) {
+        for block in &message.content {
+            let Block::ToolResult(result) = block else { continue };
+            let mut blocks = agent.history().iter().rev().flat_map(|message| &message.content);
+            let call = blocks.find_map(|block| match block {
+                Block::ToolCall(call) if call.id == result.call_id => Some(call),
+                _ => None,
+            });
+            let Some(call) = call else { continue };
+            if result.outcome.is_error {
+                let lines: Vec<_> = result.outcome.text.trim_end().lines().collect();
+                let last = &lines[lines.len().saturating_sub(ERROR_LINES)..];
+                self.say(&format!("{} failed: {}", call.name, last.join("\n")));
+            } else {
+                self.say(&format!("{} done. {}", call.name, tools::gist(call, &result.outcome)));
+            }
+        }
+    }
+}
+
+/// A dialog in full, as a numbered menu.
+pub fn menu(dialog: &Dialog, agent: &Agent, project: &Path) -> String {
+    let (mut lines, mut how) = (Vec::new(), "Type a number.");
+    match (&dialog.kind, agent.approval()) {
+        _ if dialog.focus == Focus::Instead => return dialog.placeholder().into(),
+        (Kind::Questions(quiz), _) => {
+            lines.push(format!("{}: {}", quiz.title(), quiz.question().text));
+            if quiz.question().allows_many {
+                how = "Type one or more numbers.";
+            }
+        }
+        (Kind::Approval(_), Some((call, approval))) => {
+            lines.push(words::title(call, approval, project));
+            lines.extend(words::reason(call, approval));
+            lines.extend(words::subjects(call, approval).into_iter().map(String::from));
+            lines.extend(approval.changes.iter().map(|change| {
+                let path = change.path.to_string_lossy();
+                format!("{}\n{}", short_path(&path, project), change.diff.trim_end())
+            }));
+        }
+        (Kind::Approval(_), None) => {}
+    }
+    lines.extend(dialog.choices().iter().map(|choice| {
+        let label = choice.label.trim_end_matches(" (Esc)").trim_end_matches('…');
+        let detail = if choice.detail.is_empty() { "" } else { ": " };
+        format!("{}. {label}{detail}{}", choice.slot + 1, choice.detail)
+    }));
+    lines.push(how.into());
+    visible(&lines.join("\n")).into()
+}
