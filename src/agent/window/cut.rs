@@ -33,9 +33,10 @@ impl Cut {
             return Self::shrinking(history, step, limit);
         }
         // A short conversation must lose something too, or asking for a compaction would not help.
-        let limit = room.recent.min(size::messages(history) / 2);
+        let first = usize::from(history.first().is_some_and(|first| first.summary().is_some()));
+        let limit = room.recent.min(size::messages(&history[first..]) / 2);
         let mut at = step;
-        for (index, message) in history[..step].iter().enumerate().skip(1).rev() {
+        for (index, message) in history[..step].iter().enumerate().skip(first + 1).rev() {
             tokens += size::message(message);
             if tokens > limit {
                 break;

@@ -66,12 +66,13 @@ impl Browser {
     ) {
         let is_listed = |piece: &Piece| match piece.kind {
             Kind::Reasoning => false,
-            Kind::Call => piece.tokens >= MIN_CALL_TOKENS || piece.marks().next().is_some(),
+            Kind::Call => piece.stored_tokens() >= MIN_CALL_TOKENS,
             _ => true,
         };
         let mut pieces: Vec<_> = pieces(core.agent.history()).filter(is_listed).collect();
         if self.largest_first {
-            pieces.sort_by_key(|piece| Reverse(piece.tokens));
+            // Dropping an item must not move it from under the selection.
+            pieces.sort_by_cached_key(|piece| Reverse(piece.stored_tokens()));
         }
         picker.set_items(pieces.iter().map(item));
         let mut lines = chart::brief(core, screen);

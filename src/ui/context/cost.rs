@@ -20,14 +20,18 @@ pub fn cost(Core { agent, shared, record, .. }: &Core) -> Text {
         rows.push(("Not counted".into(), format!("The price of {} is not known.", model.name())));
     }
     if !ledger.parts.is_empty() {
-        rows.push(("Requests in this run".into(), String::new()));
+        rows.extend(heading("Requests in this run"));
         rows.extend(
             ledger.parts.iter().map(|(purpose, spend)| (name(*purpose).into(), line(spend))),
         );
-        rows.push(("Prompt cache".into(), String::new()));
+        rows.extend(heading("Prompt cache"));
         rows.extend(cache(ledger));
     }
     Text::Table(rows)
+}
+
+fn heading(text: &str) -> [(String, String); 2] {
+    [Default::default(), (text.into(), String::new())]
 }
 
 fn name(purpose: Option<Purpose>) -> &'static str {

@@ -58,6 +58,11 @@ impl Piece<'_> {
         self.message.marks.on(self.place.1)
     }
 
+    /// Its size before it was dropped or trimmed.
+    pub fn stored_tokens(&self) -> u64 {
+        size::block(&self.message.content[self.place.1])
+    }
+
     /// The content as it is stored, even if it is dropped.
     pub fn text(&self) -> Cow<'_, str> {
         match &self.message.content[self.place.1] {

@@ -17,7 +17,8 @@ fn the_threshold_follows_the_window_the_reply_and_the_settings() {
     let mut small = start(json!({}));
     small.model.window = 32_000;
     let half = start(json!({ "compact_threshold": 0.5 }));
-    let cases = [(start(json!({})), 168_000), (short_replies, 180_000), (small, 24_000), (half, 100_000)];
+    let cases =
+        [(start(json!({})), 168_000), (short_replies, 180_000), (small, 24_000), (half, 100_000)];
     for (boot, threshold) in cases {
         assert!(!compacts_at(boot.clone(), threshold - 50), "{threshold}");
         assert!(compacts_at(boot, threshold), "{threshold}");
@@ -54,7 +55,12 @@ fn rules_tasks_files_and_surroundings_outlive_forgetful_summaries_and_a_resume()
     let todo = Todo { content: "Port the lexer".into(), status: TodoStatus::InProgress };
     let (path, diff) = ("/project/lexer.rs".into(), String::new());
     let change = FileChange { path, created: true, added: 1, removed: 0, diff };
-    run(&mut wych, "work", Outcome::ok("").with(Fact::Todos(vec![todo])).with(Fact::Changed(change)), 1);
+    run(
+        &mut wych,
+        "work",
+        Outcome::ok("").with(Fact::Todos(vec![todo])).with(Fact::Changed(change)),
+        1,
+    );
     for round in 0..4 {
         if round == 3 {
             say(&mut wych, "Pausing.", 1);
@@ -68,7 +74,8 @@ fn rules_tasks_files_and_surroundings_outlive_forgetful_summaries_and_a_resume()
         let sent = sent(&wych);
         assert!(!is_side_call(&wych) && sent.contains(&format!("step {round}")));
         let tasks = "[in progress] Port the lexer";
-        for kept in ["Never touch vendor/.", tasks, "/project/lexer.rs (new)", "Working directory"] {
+        for kept in ["Never touch vendor/.", tasks, "/project/lexer.rs (new)", "Working directory"]
+        {
             assert_eq!(sent.matches(kept).count(), 1, "{kept} in round {round}");
         }
         assert!(!sent.contains("signed"), "reasoning is bound to the history that it saw");
@@ -123,7 +130,9 @@ fn a_failed_summary_loses_nothing_until_the_provider_refuses() {
     assert!(!is_side_call(&wych) && sent(&wych).contains("Early words."));
     fail(&mut wych, ErrorKind::Overflow);
     say(&mut wych, " ", 1);
-    assert!(!is_side_call(&wych) && sent(&wych).contains("The task.") && sent(&wych).contains("More."));
+    assert!(
+        !is_side_call(&wych) && sent(&wych).contains("The task.") && sent(&wych).contains("More.")
+    );
     assert!(!saved(&wych).compactions[0].record.summarised);
 }
 

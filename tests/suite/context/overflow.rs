@@ -30,7 +30,8 @@ fn a_history_that_does_not_fit_the_summariser_is_read_in_pieces() {
         sandbox.write("huge", "a line of the huge file\n".repeat(1900));
         let line = |role, text: &str| json!({ "role": role, "content": text }).to_string() + "\n";
         let long = format!("alpha {} omega", "filler ".repeat(12_000));
-        let input = line("user", "Never push.") + &line("assistant", &long) + &line("user", "Read huge.");
+        let input =
+            line("user", "Never push.") + &line("assistant", &long) + &line("user", "Read huge.");
         let run = sandbox.pipe(&["--input-format=stream-json", STREAM], input);
         assert_eq!(run.result()["result"], "Done.", "{run:?}");
 

@@ -46,7 +46,8 @@ fn cost_names_each_miss_of_the_cache() {
     let turn = |wych: &mut Driver, read, written| {
         wych.submit("go");
         let (cache_read_input_tokens, cache_creation_input_tokens) = (read, written);
-        let usage = Usage { cache_read_input_tokens, cache_creation_input_tokens, ..Usage::default() };
+        let usage =
+            Usage { cache_read_input_tokens, cache_creation_input_tokens, ..Usage::default() };
         bill(wych, vec![Block::text("Done.")], Usage { output_tokens: 100, ..usage });
     };
     turn(&mut wych, 0, 20_000);

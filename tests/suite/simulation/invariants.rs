@@ -4,30 +4,38 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use wych::agent::{Phase, Report};
 use wych::app::{Boot, Front, Msg, State};
-use wych::domain::{Cmd, Entry, ModelRequest, OpId, Session, ToolJob};
+use wych::domain::{Cmd, Entry, Mark, ModelRequest, OpId, Session, ToolJob, Trigger};
 use wych::policy::Mode;
 
 /// Situations that some seed must reach, or the simulation has gone blind to them.
-pub const LANDMARKS: [&str; 8] = [
+pub const LANDMARKS: [&str; 15] = [
     "approval",
     "approved run",
     "cancelled tool",
+    "compaction after an overflow",
+    "compaction at the threshold",
+    "compaction by hand",
+    "dropped item",
     "exit",
     "parallel tools",
     "resume",
     "retry",
+    "trimmed output",
+    "undone compaction",
+    "unsummarised compaction",
     "wrap-up",
 ];
 
 pub struct Invariants {
     pub reached: BTreeSet<&'static str>,
     journal: Session,
-    /// Messages from earlier lives, whose last calls a crash may have left unanswered.
-    inherited: usize,
+    /// Those of this life's last message. A crash may have left earlier ones unanswered.
+    open_calls: Vec<String>,
+    messages_journalled: usize,
     ops: BTreeSet<OpId>,
     /// Jobs that have not reported back or been cancelled.
     running: BTreeMap<OpId, ToolJob>,
-    /// By the length of the history, and id.
+    /// By the number of messages journalled, and id.
     started_calls: BTreeSet<(usize, String)>,
     last_request: Option<ModelRequest>,
     /// The call that the user was being asked about, if this message is a key.
@@ -40,7 +48,8 @@ impl Invariants {
         Self {
             reached: (inherited > 0).then_some("resume").into_iter().collect(),
             journal: boot.session.clone(),
-            inherited,
+            open_calls: Vec::new(),
+            messages_journalled: 0,
             ops: BTreeSet::new(),
             running: BTreeMap::new(),
             started_calls: BTreeSet::new(),
@@ -90,32 +99,55 @@ impl Invariants {
 
     pub fn at_rest(&self, state: &State) {
         assert!(self.running.is_empty() && state.core.agent.is_idle());
-        assert_eq!(self.open_calls(), Vec::<&str>::new());
-    }
-
-    fn open_calls(&self) -> Vec<&str> {
-        let last = self.journal.messages[self.inherited.min(self.journal.messages.len())..].last();
-        last.into_iter().flat_map(|last| last.calls()).map(|call| call.id.as_str()).collect()
+        assert_eq!(self.open_calls, Vec::<String>::new());
     }
 
     fn journalled(&mut self, entry: &Entry) {
-        if let Entry::Message { message } = entry {
-            let answered: Vec<_> =
-                message.results().map(|result| result.call_id.as_str()).collect();
-            assert_eq!(answered, self.open_calls(), "every call gets exactly one result");
-            assert!(!message.content.is_empty());
+        match entry {
+            Entry::Message { message } => {
+                let answered: Vec<_> = message.results().map(|it| it.call_id.clone()).collect();
+                assert_eq!(answered, self.open_calls, "every call gets exactly one result");
+                assert!(!message.content.is_empty());
+                self.open_calls = message.calls().map(|call| call.id.clone()).collect();
+                self.messages_journalled += 1;
+            }
+            Entry::Compaction { record, .. } => {
+                assert_eq!(record.messages_before, self.journal.messages.len());
+                self.reached.extend((!record.summarised).then_some("unsummarised compaction"));
+                self.edited(match record.trigger {
+                    Trigger::Threshold => "compaction at the threshold",
+                    Trigger::Overflow => "compaction after an overflow",
+                    Trigger::Manual => "compaction by hand",
+                });
+            }
+            Entry::UndoCompaction => self.edited("undone compaction"),
+            Entry::Mark { mark: Mark::Dropped, .. } => self.edited("dropped item"),
+            Entry::Mark { mark: Mark::Trimmed(_), .. } => self.edited("trimmed output"),
+            _ => {}
         }
         self.journal.apply(entry.clone());
     }
 
+    /// Only this excuses a request from starting with the one before.
+    fn edited(&mut self, landmark: &'static str) {
+        assert!(self.open_calls.is_empty(), "the history was edited under a running call");
+        self.last_request = None;
+        self.reached.insert(landmark);
+    }
+
     fn requested(&mut self, state: &State, request: &ModelRequest) {
-        // A side call, such as one for a title, is no part of the conversation.
-        if request.tools.is_empty() {
-            return;
-        }
         let shared = &state.core.shared;
         assert!(shared.limits.max_budget_usd.is_none_or(|cap| shared.ledger.cost_usd < cap));
-        assert!(self.running.is_empty() && self.open_calls().is_empty());
+        assert!(self.running.is_empty() && self.open_calls.is_empty());
+        // A side call, such as one for a title, is no part of the conversation.
+        if request.tools.is_empty() {
+            let is_compacting = state.core.agent.turn().is_some_and(|turn| turn.is_compacting());
+            return assert!(is_compacting || (shared.can_ask && state.core.agent.is_idle()));
+        }
+        for (earlier, message) in request.messages.iter().zip(&request.messages[1..]) {
+            let is_asked = |id: &str| earlier.calls().any(|call| call.id == id);
+            assert!(message.results().all(|it| is_asked(&it.call_id)), "a result lost its call");
+        }
         if let Some(last) = self.last_request.replace(request.clone()) {
             assert_eq!((&last.system, &last.tools), (&request.system, &request.tools));
             assert!(request.messages.starts_with(&last.messages), "the history was rewritten");
@@ -126,8 +158,8 @@ impl Invariants {
     fn ran(&mut self, state: &State, op: OpId, job: &ToolJob) {
         let id = &job.call.id;
         assert!(job.call.input.is_object(), "truncated arguments ran");
-        assert!(self.open_calls().contains(&id.as_str()), "a call ran before it was journalled");
-        assert!(self.started_calls.insert((self.journal.messages.len(), id.clone())), "a rerun");
+        assert!(self.open_calls.contains(id), "a call ran before it was journalled");
+        assert!(self.started_calls.insert((self.messages_journalled, id.clone())), "a rerun");
         let alone = self.running.is_empty();
         assert!(alone || self.running.values().chain([job]).all(|job| !mutates(job)));
         self.reached.extend((!alone).then_some("parallel tools"));

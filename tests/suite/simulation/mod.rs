@@ -39,6 +39,10 @@ impl Life {
     fn start(session: Session, rng: &mut Rng) -> Self {
         let mut boot = Boot { session, seed: rng.next(), ..boot(60, 20) };
         boot.policy.mode = *rng.pick(&Mode::ALL);
+        // Every reply is billed as 20,000 tokens, so the smallest window is always full.
+        boot.model.window = *rng.pick(&[200_000, 200_000, 30_000, 8000]);
+        boot.config.layers.run["auto_compact"] = rng.chance(90).into();
+        boot.config.layers.run["side_calls"] = rng.chance(50).into();
         let limits = &mut boot.config.limits;
         limits.max_turns = rng.chance(30).then(|| 1 + rng.below(6) as u32);
         limits.max_budget_usd = rng.chance(20).then_some(0.4);

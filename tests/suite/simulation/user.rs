@@ -31,10 +31,18 @@ pub fn act(state: &State, rng: &mut Rng) -> Vec<Msg> {
         1..4 => vec![Msg::SaveFailed("disk full".into())],
         4..12 => vec![Msg::Resize { columns: rng.below(100) as u16, rows: rng.below(30) as u16 }],
         12..20 => vec![Msg::Key(Key::char(*rng.pick(&['y', '日', ' '])))],
-        roll if is_idle || roll < 40 => vec![Msg::Paste("do it".into()), Msg::Key(key("Enter"))],
+        20..32 => command(rng.pick::<&str>(&["/compact", "/context undo"]), ""),
+        32..38 => command("/context", rng.pick::<&str>(&["Up D Esc", "S D Esc", "S P Esc"])),
+        roll if is_idle || roll < 58 => vec![Msg::Paste("do it".into()), Msg::Key(key("Enter"))],
         _ if state.core.agent.approval().is_none() && rng.chance(70) => Vec::new(),
         _ => vec![Msg::Key(key(rng.pick::<&str>(&KEYS)))],
     }
+}
+
+/// Runs a slash command, and then presses `keys`.
+fn command(line: &str, keys: &str) -> Vec<Msg> {
+    let keys = ["Enter"].into_iter().chain(keys.split_whitespace()).map(|it| Msg::Key(key(it)));
+    [Msg::Key(key("Ctrl+U")), Msg::Paste(line.into())].into_iter().chain(keys).collect()
 }
 
 /// The key that gets a waiting approval out of the way, once there is nothing else to wait for.

@@ -36,6 +36,9 @@ impl World {
                 return Some(Msg::Report(*op, Report::Progress("out\x1b[1m日\n".repeat(9))));
             }
             Cmd::RunTool { .. } if fails => Report::Finished(Outcome::error("It broke.")),
+            Cmd::RunTool { .. } if rng.chance(15) => {
+                Report::Finished(Outcome::ok("日本 and more\n".repeat(1500)))
+            }
             Cmd::RunTool { .. } => Report::Finished(Outcome::ok("Fine.")),
             Cmd::Resolve { .. } if fails && rng.chance(20) => Report::Resolved(Vec::new()),
             Cmd::Resolve { paths, .. } => Report::Resolved(paths.clone()),
