@@ -3,11 +3,11 @@
 use std::fmt;
 use std::time::Duration;
 
-use super::{Agent, Context, Setup};
+use super::{Context, Setup};
 use crate::domain::{Effort, Stamp, Usage};
 
 /// How long providers promise to keep a prompt that is not used.
-pub const LIFETIME: Duration = Duration::from_secs(5 * 60);
+pub const CACHE_LIFETIME: Duration = Duration::from_secs(5 * 60);
 /// Some models cache nothing shorter.
 const MIN_CACHED_TOKENS: u64 = 4096;
 
@@ -23,8 +23,6 @@ pub enum Miss {
 #[derive(Debug, Default)]
 pub(super) struct Cache {
     last: Option<Sent>,
-    /// When the conversation was last sent, by this run or an earlier one.
-    used_at: Option<Stamp>,
     is_edited: bool,
 }
 
@@ -33,6 +31,7 @@ struct Sent {
     model: String,
     effort: Option<Effort>,
     prompt_tokens: u64,
+    at: Stamp,
 }
 
 impl Cache {
@@ -49,7 +48,8 @@ impl Cache {
         cx: &mut Context,
     ) {
         let prompt_tokens = usage.prompt();
-        let this = Sent { model: setup.model.name(), effort: setup.effort, prompt_tokens };
+        let this =
+            Sent { model: setup.model.name(), effort: setup.effort, prompt_tokens, at: sent_at };
         if let Some(last) = &self.last {
             let expected = last.prompt_tokens.min(prompt_tokens);
             let missed = expected.saturating_sub(usage.cache_read_input_tokens);
@@ -57,7 +57,7 @@ impl Cache {
                 () if last.model != this.model => Miss::Model,
                 () if self.is_edited => Miss::Edit,
                 () if last.effort != this.effort => Miss::Effort,
-                () if self.has_expired(sent_at) => Miss::Expiry,
+                () if sent_at.since(last.at) > CACHE_LIFETIME => Miss::Expiry,
                 () => Miss::Provider,
             };
             if missed >= MIN_CACHED_TOKENS {
@@ -65,18 +65,7 @@ impl Cache {
                 (*count, *tokens) = (*count + 1, tokens.saturating_add(missed));
             }
         }
-        *self = Self { last: Some(this), used_at: Some(cx.at), is_edited: false };
-    }
-
-    fn has_expired(&self, now: Stamp) -> bool {
-        self.used_at.is_none_or(|used_at| now.since(used_at) > LIFETIME)
-    }
-}
-
-impl Agent {
-    /// Whether the next request is likely to be billed in full because of the time gone by.
-    pub fn is_cold(&self, now: Stamp) -> bool {
-        self.cache.has_expired(now)
+        *self = Self { last: Some(this), is_edited: false };
     }
 }
 
@@ -86,7 +75,7 @@ impl fmt::Display for Miss {
             Self::Model => f.write_str("the model changed"),
             Self::Effort => f.write_str("the effort changed"),
             Self::Edit => f.write_str("the context was compacted or edited"),
-            Self::Expiry => write!(f, "a pause of over {} minutes", LIFETIME.as_secs() / 60),
+            Self::Expiry => write!(f, "a pause of over {} minutes", CACHE_LIFETIME.as_secs() / 60),
             Self::Provider => f.write_str("the provider did not keep an unchanged prompt"),
         }
     }

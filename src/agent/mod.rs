@@ -11,6 +11,7 @@ mod configure;
 mod context;
 mod core;
 mod event;
+mod extract;
 mod ledger;
 mod memory;
 pub mod prompt;
@@ -20,6 +21,7 @@ mod reply;
 mod request;
 mod retry;
 mod side;
+mod title;
 mod turn;
 pub mod window;
 
@@ -30,10 +32,11 @@ use serde::{Deserialize, Serialize};
 
 pub use self::core::Core;
 pub use briefing::Briefing;
-pub use cache::Miss;
+pub use cache::{CACHE_LIFETIME, Miss};
 pub use call::{Answer, Approval, Call, Stage};
 pub use context::{Context, Limits, Output, Shared};
 pub use event::{Ending, Event};
+pub use extract::Extractor;
 pub use ledger::{Ledger, Spend};
 pub use memory::Memory;
 pub use record::Record;
@@ -181,6 +184,11 @@ impl Agent {
     /// Starts a turn or, during one, steers it at the next step.
     pub fn prompt(&mut self, prompt: impl Into<Prompt>) {
         self.inbox.push(prompt.into());
+    }
+
+    /// Takes back the prompts that have not been sent.
+    pub fn withdraw(&mut self) -> Vec<Prompt> {
+        std::mem::take(&mut self.inbox)
     }
 
     /// Tells the model something with the next message.

@@ -2,10 +2,8 @@
 
 use std::sync::Arc;
 
-use super::{Agent, Event, Ledger};
+use super::{Agent, Event, Ledger, title};
 use crate::domain::{Cmd, Entry, Message, Meta, Session, Stamp, System};
-
-const MAX_TITLE_CHARS: usize = 80;
 
 #[derive(Debug)]
 pub struct Record {
@@ -53,7 +51,7 @@ impl Record {
 
     fn append(&mut self, message: &Arc<Message>, system: System, at: Stamp, cmds: &mut Vec<Cmd>) {
         if self.meta.title.is_empty() {
-            self.meta.title = title(message);
+            self.meta.title = title::first_line(&message.text());
         }
         if !self.is_mid_turn {
             self.is_mid_turn = true;
@@ -86,9 +84,4 @@ impl Record {
             cmds.push(Cmd::Journal(Entry::Truncate { len: 0 }));
         }
     }
-}
-
-fn title(first: &Message) -> String {
-    let text = first.text();
-    text.trim_start().lines().next().unwrap_or_default().chars().take(MAX_TITLE_CHARS).collect()
 }

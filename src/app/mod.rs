@@ -1,6 +1,8 @@
 //! The whole program as one state, one reducer and one view.
 
+mod asides;
 mod boot;
+mod cold;
 mod draft;
 mod headless;
 mod instructions;

@@ -2,7 +2,9 @@
 
 use std::mem;
 
-use super::{Front, Msg, Signal, State, headless, instructions, personal, plain, tui};
+use super::{
+    Front, Msg, Signal, State, asides, cold, headless, instructions, personal, plain, tui,
+};
 use crate::agent::Output;
 use crate::domain::setup::Done;
 use crate::domain::{Cmd, Stamp};
@@ -48,6 +50,9 @@ impl State {
             if self.core.exit.is_some() {
                 self.core.agent.interrupt();
             }
+            if let Front::Tui(screen) = &mut self.front {
+                cold::guard(&mut self.core, screen);
+            }
             let (agent, mut cx) = self.core.lend();
             agent.advance(&mut cx);
             self.route(cmds);
@@ -61,7 +66,8 @@ impl State {
                     plain::step(&mut self.core, screen, cmds)
                 }
             };
-            if !has_more {
+            // An event may itself have led to output.
+            if !has_more && self.core.outputs.is_empty() {
                 break;
             }
         }
@@ -82,7 +88,10 @@ impl State {
                 Output::Event(event) => {
                     core.record.observe(&event, &core.agent, core.now, cmds);
                     match &mut self.front {
-                        Front::Tui(screen) => tui::observe(core, screen, event),
+                        Front::Tui(screen) => {
+                            asides::observe(&event, core, screen);
+                            tui::observe(core, screen, event);
+                        }
                         Front::Headless(headless) => headless.observe(&event, core, cmds),
                     }
                 }

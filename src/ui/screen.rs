@@ -14,6 +14,7 @@ use super::personal::Personal;
 use super::plain::Plain;
 use super::transcript::Transcript;
 use super::window::Window;
+use crate::agent::Extractor;
 use crate::domain::Stamp;
 
 /// How long a hint stays in the footer.
@@ -37,6 +38,7 @@ pub struct Screen {
     pub composer: Composer,
     pub dialog: Option<Dialog>,
     pub overlays: Overlays,
+    pub extractor: Extractor,
     /// Set while the user's editor has the terminal.
     pub editing: Option<Box<dyn AfterEdit>>,
     pub personal: Personal,
@@ -57,6 +59,7 @@ impl Screen {
             dialog: None,
             keymap: Keymap::default(),
             overlays: Overlays::default(),
+            extractor: Extractor::default(),
             editing: None,
             personal: Personal::default(),
             window: Window::default(),

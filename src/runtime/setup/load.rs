@@ -39,11 +39,14 @@ fn variables() -> Result<serde_json::Value, String> {
             values[key] = time.as_secs_f64().into();
         }
     }
-    if is_set("WYCH_NO_AUTO_MEMORY") {
-        values["auto_memory"] = false.into();
-    }
-    if is_set("WYCH_NO_ANIMATION") {
-        values["animations"] = false.into();
+    for (name, key) in [
+        ("WYCH_NO_ANIMATION", "animations"),
+        ("WYCH_NO_AUTO_MEMORY", "auto_memory"),
+        ("WYCH_NO_SIDE_CALLS", "side_calls"),
+    ] {
+        if is_set(name) {
+            values[key] = false.into();
+        }
     }
     if is_set("WYCH_NO_NOTIFY") {
         values["notifications"] = false.into();

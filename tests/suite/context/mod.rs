@@ -1,5 +1,6 @@
 //! Compaction, the user's edits to the context, costs and side calls.
 
+mod asides;
 mod compaction;
 mod editing;
 mod overflow;
@@ -17,7 +18,6 @@ fn start(settings: Value) -> Boot {
     let mut boot = boot(100, 40);
     boot.policy.mode = wych::policy::Mode::BypassPermissions;
     (boot.model.window, boot.model.max_output) = (200_000, Some(32_000));
-    boot.config.layers.run = json!({ "side_calls": false });
     for (key, value) in settings.as_object().unwrap() {
         boot.config.layers.run[key] = value.clone();
     }

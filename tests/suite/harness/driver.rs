@@ -15,12 +15,14 @@ use wych::ui::Look;
 
 pub const START: Stamp = Stamp(1_800_000_000_000);
 
-/// A new TUI session in `/project`.
+/// A new TUI session in `/project`, without side calls.
 pub fn boot(columns: u16, rows: u16) -> Boot {
     let project = PathBuf::from("/project");
     let var = |name: &str| (name == "ANTHROPIC_API_KEY").then(|| "key".to_owned());
+    let mut config = Config::default();
+    config.layers.run["side_calls"] = false.into();
     Boot {
-        config: Config::default(),
+        config,
         model: wych::providers::select(Some("claude-sonnet-4-6"), &var).unwrap(),
         policy: Policy {
             mode: Mode::Default,

@@ -41,6 +41,8 @@ impl Sandbox {
             ("PATH", "/usr/local/bin:/usr/bin:/bin"),
             ("TERM", "xterm-256color"),
             ("LANG", "C.UTF-8"),
+            // They would take answers from a provider's script.
+            ("WYCH_NO_SIDE_CALLS", "1"),
         ];
         let env = env.map(|(name, value)| (name.to_owned(), value.to_owned())).into();
         Self { _root: root, home, project, env }
