@@ -69,6 +69,9 @@ struct ModelFlags {
     /// Offer only these tools, as in "Read,Grep"; "" for none
     #[arg(long, value_name = "NAMES")]
     tools: Option<String>,
+    /// Compact the conversation only on /compact
+    #[arg(long)]
+    no_auto_compact: bool,
 }
 
 #[derive(Debug, Args)]
@@ -153,7 +156,7 @@ impl Options {
     fn resolve(self) -> Result<Launch, String> {
         let Self { prompt, plain, verbose, model, session, permissions, headless, limits } = self;
         let LimitFlags { max_turns, max_budget_usd, max_tokens, max_time } = limits;
-        let config = Config {
+        let mut config = Config {
             system_prompt: model.system_prompt,
             append_system_prompt: model.append_system_prompt,
             tools: model
@@ -167,6 +170,9 @@ impl Options {
             limits: Limits { max_turns, max_budget_usd, max_time },
             ..Config::default()
         };
+        if model.no_auto_compact {
+            config.layers.run["auto_compact"] = false.into();
+        }
         let bypass = permissions.dangerously_skip_permissions.then_some(Mode::BypassPermissions);
         Ok(Launch {
             config,

@@ -73,7 +73,7 @@ pub fn launch(launch: Launch) -> Result<u8, String> {
     let store = Store::new(wych_home.join("sessions"), credentials.clone());
     let opened = open_session(&store, launch.resume, &project)?;
     let mut warnings = warnings(&opened);
-    config.layers = setup::load::layers(&wych_home, &project, &mut warnings)?;
+    config.layers = setup::load::layers(config.layers.run, &wych_home, &project, &mut warnings)?;
     if launch.plain {
         config.layers.run["plain"] = true.into();
     }

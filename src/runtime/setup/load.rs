@@ -2,19 +2,19 @@
 
 use std::path::Path;
 
-use serde_json::json;
-
 use crate::domain::parse_seconds;
 use crate::domain::settings::{Layer, Layers, Scope};
 use crate::host::settings;
 use crate::runtime::launch::{is_set, var};
 
+/// `flags` are the settings that the command line gives.
 pub fn layers(
+    flags: serde_json::Value,
     wych_home: &Path,
     project: &Path,
     warnings: &mut Vec<String>,
 ) -> Result<Layers, String> {
-    let mut layers = Layers { run: variables()?, ..Layers::default() };
+    let mut layers = Layers { run: with_variables(flags)?, ..Layers::default() };
     for (scope, path) in [
         (Scope::User, wych_home.join("settings.json")),
         (Scope::Project, project.join(".wych/settings.json")),
@@ -30,8 +30,7 @@ pub fn layers(
     Ok(layers)
 }
 
-fn variables() -> Result<serde_json::Value, String> {
-    let mut values = json!({});
+fn with_variables(mut values: serde_json::Value) -> Result<serde_json::Value, String> {
     for key in ["first_token_timeout", "idle_timeout"] {
         let name = format!("WYCH_{}", key.to_uppercase());
         if let Some(text) = var(&name) {
