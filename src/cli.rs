@@ -87,6 +87,9 @@ struct SessionFlags {
     /// Continue the session ID, or create it
     #[arg(long, value_name = "ID")]
     session_id: Option<SessionId>,
+    /// Start a new session, even if `auto_resume` is set
+    #[arg(long)]
+    new: bool,
 }
 
 #[derive(Debug, Args)]
@@ -195,7 +198,8 @@ impl SessionFlags {
             Self { session_id: Some(id), .. } => Resume::OrCreate(id),
             Self { resume: Some(Some(id)), .. } => Resume::Existing(id),
             Self { resume: Some(None), .. } | Self { r#continue: true, .. } => Resume::Newest,
-            _ => Resume::Nothing,
+            Self { new: true, .. } => Resume::Nothing,
+            _ => Resume::Unspecified,
         }
     }
 }

@@ -13,7 +13,7 @@ use crate::domain::{Block, InstructionFile, Instructions, Layer, System};
 /// Starts the first line of a file's block, and of every notice about that file.
 const FROM: &str = "Instructions from: ";
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug)]
 pub struct Briefing {
     /// The system prompt of a new conversation, without the files.
     base: String,

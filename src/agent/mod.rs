@@ -21,6 +21,7 @@ mod reply;
 mod request;
 mod retry;
 mod side;
+mod switch;
 mod title;
 mod turn;
 pub mod window;
@@ -43,6 +44,7 @@ pub use record::Record;
 pub use request::{Part, Request};
 pub use retry::Retry;
 pub use side::{Purpose, SideCall};
+pub use title::MAX_TITLE_CHARS;
 pub use turn::{Phase, Turn};
 
 use crate::domain::{
@@ -53,7 +55,7 @@ use crate::tools::Toolset;
 
 /// What an agent is made of. `system` and `tools` never change within a conversation, because
 /// prompt caches and thinking signatures are bound to them.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Setup {
     pub model: Arc<Model>,
     pub system: Arc<str>,

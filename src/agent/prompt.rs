@@ -21,6 +21,15 @@ pub(super) const INSTRUCTIONS_CHANGED: &str = "This file of standing instruction
 
 pub(super) const INSTRUCTIONS_GONE: &str = "This file no longer applies.";
 
+pub const INIT: &str = "The user wants the file that coding agents read at the start of every \
+    conversation here. If the top of the repository has an AGENTS.md or a CLAUDE.md, improve that \
+    one and keep what is still true; otherwise write AGENTS.md there. First read the README, the \
+    build and CI files, other agents' rule files and enough code to know its shape. Put in only \
+    what a capable newcomer would get wrong or be slow to find: the exact commands to build, lint \
+    and test, one test included; how the main parts fit together; and conventions or traps that \
+    the code does not make plain. Leave out general advice, file listings, secrets and anything \
+    that you did not confirm. Aim for under 60 lines.";
+
 pub(super) const INTERRUPTED: &str = "The user interrupted your last turn. Work that was under way \
     may be half done. Their next message takes priority over what you were doing.";
 

@@ -8,14 +8,14 @@ const SYSTEM: &str = "Name this coding session for a list of sessions. Reply wit
 three to seven words in the user's language, naming the task, without quotes or a full stop. Do \
 not answer or carry out the request.";
 
-const MAX_CHARS: usize = 80;
+pub const MAX_TITLE_CHARS: usize = 80;
 const MAX_EXCERPT_BYTES: usize = 1000;
 const MAX_ANSWER_TOKENS: u64 = 40;
 /// A call that fails or is cancelled is made again, but only after this many first prompts.
 const MAX_PROMPTS: usize = 3;
 
 pub(super) fn first_line(text: &str) -> String {
-    text.trim_start().lines().next().unwrap_or_default().chars().take(MAX_CHARS).collect()
+    text.trim_start().lines().next().unwrap_or_default().chars().take(MAX_TITLE_CHARS).collect()
 }
 
 impl Core {
@@ -45,8 +45,8 @@ impl Core {
     /// Takes the model's answer, unless it is no title or the user has chosen one meanwhile.
     pub fn take_title(&mut self, answer: &str) {
         let title = answer.trim_matches(|c: char| c.is_whitespace() || "\"“”*#".contains(c));
-        let is_one =
-            (1..=MAX_CHARS).contains(&title.chars().count()) && !title.contains(char::is_control);
+        let is_one = (1..=MAX_TITLE_CHARS).contains(&title.chars().count())
+            && !title.contains(char::is_control);
         if is_one && self.is_untitled() {
             self.record.meta.title = title.trim_end_matches('.').into();
         }

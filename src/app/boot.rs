@@ -13,7 +13,7 @@ use crate::policy::Policy;
 use crate::tools::Toolset;
 use crate::ui::headless::{Format, Headless, Input, Source};
 use crate::ui::transcript::Transcript;
-use crate::ui::{Look, Screen};
+use crate::ui::{Look, Screen, sessions};
 
 /// How the user wants the agent to work.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -42,6 +42,8 @@ pub struct Boot {
     pub policy: Policy,
     /// Without messages if it is new.
     pub session: Session,
+    /// The session to offer in place of a new one.
+    pub last: Option<Meta>,
     pub instructions: Instructions,
     pub project: PathBuf,
     pub is_repository: bool,
@@ -91,6 +93,11 @@ pub fn init(boot: Boot, at: Stamp) -> Result<(State, Vec<Cmd>), String> {
     };
     let core =
         Box::new(Core { now: at, agent, shared, layers, record, exit: None, outputs: Vec::new() });
+    if let (Front::Tui(screen), Some(last)) = (&mut front, boot.last)
+        && !core.record.is_started()
+    {
+        sessions::offer(last, &core, screen);
+    }
     let (state, first) = update(State { core, front }, at, Msg::Tick);
     cmds.extend(first);
     Ok((state, cmds))

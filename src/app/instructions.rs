@@ -1,9 +1,12 @@
 //! Hands the agent its instruction files as they are read, and tells the user about notes.
 
+use std::mem;
+
 use super::Front;
 use crate::agent::{Core, Output};
 use crate::domain::{Bucket, Cmd, Note, Refresh, Refreshed};
 use crate::ui::transcript::Level;
+use crate::ui::{Screen, memory};
 
 /// Saves `draft` if it is a `#note`.
 pub fn note(draft: &str, core: &mut Core) -> Option<Result<(), String>> {
@@ -14,6 +17,14 @@ pub fn note(draft: &str, core: &mut Core) -> Option<Result<(), String>> {
     }
     core.outputs.push(Output::Cmd(Cmd::Instructions(Refresh { notes: vec![note] })));
     Some(Ok(()))
+}
+
+/// Reads the files again as each draft is begun, which is in time for the prompt and delays nothing.
+pub fn sync(screen: &mut Screen, cmds: &mut Vec<Cmd>) {
+    let has_draft = !screen.composer.is_empty();
+    if !mem::replace(&mut screen.had_draft, has_draft) && has_draft {
+        cmds.push(Cmd::Instructions(Refresh::default()));
+    }
 }
 
 pub fn receive(
@@ -41,6 +52,9 @@ pub fn receive(
         front.warn(problem.clone(), cmds);
     }
     core.agent.instruct(instructions);
+    if let Front::Tui(screen) = front {
+        memory::show(core, screen);
+    }
 }
 
 fn receipt(Note { bucket, text, .. }: &Note, is_new: bool) -> String {

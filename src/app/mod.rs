@@ -9,6 +9,7 @@ mod instructions;
 mod msg;
 mod personal;
 mod plain;
+mod sessions;
 mod state;
 mod tui;
 mod update;

@@ -29,8 +29,7 @@ pub enum Msg {
     Instructions(Result<Refreshed, String>),
     Personal(crate::domain::personal::Done),
     Stdin(Piped),
-    /// The journal could not be written, for this reason.
-    SaveFailed(String),
+    Sessions(crate::domain::sessions::Done),
     Setup(crate::domain::setup::Done),
     Signal(Signal),
     /// The state's deadline has come.

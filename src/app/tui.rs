@@ -11,7 +11,7 @@ use crate::ui::context;
 use crate::ui::keymap::Action;
 use crate::ui::overlay::{self, Input, Move};
 use crate::ui::transcript::{Level, Scroll};
-use crate::ui::{Screen, external};
+use crate::ui::{Screen, external, sessions};
 
 pub fn handle(core: &mut Core, screen: &mut Screen, msg: Msg) {
     if let Msg::Key(_) | Msg::Paste(_) = msg {
@@ -156,6 +156,7 @@ pub(super) fn act(core: &mut Core, screen: &mut Screen, action: Action) {
         Action::Suspend => core.outputs.push(Output::Cmd(Cmd::Suspend)),
         Action::Help => slash::help::glance(screen),
         Action::CycleMode => core.set_mode(core.shared.policy.mode.next()),
+        Action::Resume => sessions::press_resume(core, screen),
         Action::ToggleDetail => screen.transcript.is_expanded ^= true,
         Action::PageUp => scroll(screen, -page),
         Action::PageDown => scroll(screen, page),

@@ -3,7 +3,7 @@
 use std::mem;
 
 use super::{
-    Front, Msg, Signal, State, asides, cold, headless, instructions, personal, plain, tui,
+    Front, Msg, Signal, State, asides, cold, headless, instructions, personal, plain, sessions, tui,
 };
 use crate::agent::Output;
 use crate::domain::setup::Done;
@@ -34,10 +34,8 @@ impl State {
                 plain::interrupt(core, screen);
             }
             (Msg::Signal(signal), _) => core.exit = core.exit.or(Some(signal.exit_code())),
-            (Msg::SaveFailed(cause), front) => {
-                front.warn(format!("This conversation is not being saved: {cause}"), cmds);
-            }
             (Msg::Setup(Done::Failed(why)), front) => front.warn(why, cmds),
+            (Msg::Sessions(done), front) => sessions::receive(done, core, front, cmds),
             (Msg::Instructions(result), front) => instructions::receive(result, core, front, cmds),
             (Msg::Stdin(piped), Front::Headless(headless)) => headless.input.receive(piped),
             (msg, Front::Tui(screen)) => tui::handle(core, screen, msg),
@@ -59,6 +57,7 @@ impl State {
             let has_more = match &mut self.front {
                 Front::Headless(headless) => headless::step(&mut self.core, headless, cmds),
                 Front::Tui(screen) => {
+                    instructions::sync(screen, cmds);
                     tui::sync(&self.core, screen);
                     personal::sync(&self.core, screen, cmds);
                     let is_plain = screen.plain.is_some();
@@ -97,9 +96,7 @@ impl State {
                 }
             }
         }
-        if core.agent.turn().is_none() {
-            core.record.rest(&core.shared.ledger, core.now, cmds);
-        }
+        sessions::rest(core, &self.front, cmds);
     }
 }
 

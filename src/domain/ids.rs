@@ -23,7 +23,7 @@ impl OpIds {
 const MAX_SESSION_ID_BYTES: usize = 128;
 
 /// A session's name, which is always safe to use as a file name.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(try_from = "String")]
 pub struct SessionId(String);
 

@@ -126,6 +126,42 @@ impl Session {
             entry => entry.edit(&mut self.messages, &mut self.compactions),
         }
     }
+
+    /// Every message in the order said, with the compacted ones in place of their summaries.
+    pub fn unabridged(&self) -> impl Iterator<Item = &Arc<Message>> {
+        let stretches = self.stretches().enumerate();
+        stretches.flat_map(|(at, stretch)| stretch.iter().skip(usize::from(at > 0)))
+    }
+
+    /// Entries that add up to this session, whatever came before them. None if it is empty.
+    pub fn entries(&self) -> Vec<Entry> {
+        if self.messages.is_empty() {
+            return Vec::new();
+        }
+        let meta = Entry::Meta(self.meta.clone());
+        let mut entries = vec![meta.clone(), Entry::Truncate { len: 0 }];
+        entries.push(Entry::DropCompactions { keep: 0 });
+        entries.extend(self.system.clone().map(Entry::System));
+        let say = |message: &Arc<Message>| Entry::Message { message: Arc::clone(message) };
+        let (mut unsaid, mut len) = (self.unabridged(), 0);
+        for (compacted, next) in self.compactions.iter().zip(self.stretches().skip(1)) {
+            let Some(summary) = next.first().cloned() else { continue };
+            let head = compacted.replaced.len();
+            let wanted = (head + compacted.record.messages_after).saturating_sub(len + 1);
+            let said: Vec<_> = unsaid.by_ref().take(wanted).map(say).collect();
+            len = (len + said.len() + 1).saturating_sub(head);
+            entries.extend(said);
+            let record = Compaction { messages_after: len, ..compacted.record.clone() };
+            entries.push(Entry::Compaction { record, summary });
+        }
+        entries.extend(unsaid.map(say).chain([meta]));
+        entries
+    }
+
+    /// What each compaction replaced, then the messages. All but the first start with a summary.
+    fn stretches(&self) -> impl Iterator<Item = &Vec<Arc<Message>>> {
+        self.compactions.iter().map(|compacted| &compacted.replaced).chain([&self.messages])
+    }
 }
 
 impl Entry {

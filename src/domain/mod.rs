@@ -16,6 +16,7 @@ pub mod personal;
 mod prompt;
 mod question;
 mod request;
+pub mod sessions;
 pub mod settings;
 pub mod setup;
 mod time;

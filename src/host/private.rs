@@ -8,11 +8,19 @@ use std::path::Path;
 
 /// Opens `path` for appending, and makes it and its folders if need be.
 pub fn append(path: &Path) -> io::Result<File> {
+    open(path, OpenOptions::new().append(true))
+}
+
+/// The same, for writing from the start over what is there.
+pub fn overwrite(path: &Path) -> io::Result<File> {
+    open(path, OpenOptions::new().write(true))
+}
+
+fn open(path: &Path, options: &mut OpenOptions) -> io::Result<File> {
     make_folder_of(path)?;
-    let mut options = OpenOptions::new();
     #[cfg(unix)]
     options.mode(0o600);
-    options.append(true).create(true).open(path)
+    options.create(true).open(path)
 }
 
 /// Keeps any other wych from changing a file in the folder of `path` until the result is dropped.

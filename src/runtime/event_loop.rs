@@ -11,13 +11,13 @@ use super::clock::Clock;
 use super::executor::Executor;
 use super::instructions::Reader;
 use super::model::Models;
+use super::sessions::Sessions;
 use super::setup::Setup;
 use super::terminal::Terminal;
 use super::{clipboard, signals, stdin};
 use crate::app::{Front, Msg, Signal, State, update};
-use crate::domain::{Cmd, Entry, Stream};
+use crate::domain::{Cmd, Stream};
 use crate::host::editor;
-use crate::host::sessions::Journal;
 use crate::host::shell::Shell;
 
 /// Streamed output is drawn at most this often. Everything else is drawn at once.
@@ -29,7 +29,7 @@ pub struct World {
     pub clock: Clock,
     pub models: Models,
     pub shell: Shell,
-    pub journal: Option<Journal>,
+    pub sessions: Sessions,
     pub instructions: Reader,
 }
 
@@ -38,8 +38,7 @@ struct Loop {
     executor: Executor,
     setup: Setup,
     window: super::window::Frame,
-    journal: Option<Journal>,
-    is_save_failing: bool,
+    sessions: Sessions,
     instructions: Reader,
     terminal: Option<Terminal>,
     /// Messages that the loop itself gives rise to.
@@ -86,7 +85,7 @@ pub async fn run(mut state: State, mut cmds: Vec<Cmd>, world: World) -> io::Resu
 
 impl Loop {
     fn new(world: World, is_tui: bool) -> io::Result<Self> {
-        let World { clock, models, shell, journal, instructions } = world;
+        let World { clock, models, shell, sessions, instructions } = world;
         let (to_input, input) = mpsc::channel(QUEUE);
         let (to_inbox, inbox) = mpsc::channel(QUEUE);
         signals::listen(&to_input)?;
@@ -95,8 +94,7 @@ impl Loop {
             executor: Executor::new(to_inbox.clone(), models, shell),
             setup: Setup::new(to_inbox.clone()),
             window: Default::default(),
-            journal,
-            is_save_failing: false,
+            sessions,
             instructions,
             terminal: is_tui.then(|| Terminal::open(to_input)).transpose()?,
             own: VecDeque::new(),
@@ -142,7 +140,8 @@ impl Loop {
                 self.executor.run_tool(op, job);
             }
             Cmd::Cancel(op) => self.executor.cancel(op),
-            Cmd::Journal(entry) => self.save(&entry),
+            Cmd::Journal(entry) => self.own.extend(self.sessions.save(&entry)),
+            Cmd::Sessions(job) => self.own.extend(self.sessions.run(job, &self.executor)),
             Cmd::Instructions(refresh) => self.instructions.run(refresh, &self.executor),
             Cmd::Clipboard(request) => clipboard::run(request, self.to_inbox.clone()),
             Cmd::Setup(job) => self.setup.start(job),
@@ -160,15 +159,6 @@ impl Loop {
             Cmd::Exit(_) => unreachable!("the loop returns instead"),
         }
         Ok(())
-    }
-
-    /// Reports only the first of a run of failures.
-    fn save(&mut self, entry: &Entry) {
-        let error = self.journal.as_mut().and_then(|journal| journal.append(entry).err());
-        if let Some(error) = error.as_ref().filter(|_| !self.is_save_failing) {
-            self.own.push_back(Msg::SaveFailed(error.to_string()));
-        }
-        self.is_save_failing = error.is_some();
     }
 
     fn print(&mut self, stream: Stream, text: &str) -> io::Result<()> {

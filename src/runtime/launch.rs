@@ -2,7 +2,6 @@
 //! all that it finds into the reducer's [`Boot`].
 
 use std::io::{IsTerminal, stdin, stdout};
-use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 use uuid::Uuid;
@@ -11,11 +10,10 @@ use super::clock::Clock;
 use super::event_loop::{self, World};
 use super::instructions::Reader;
 use super::model::Models;
+use super::sessions::{Resume, Sessions};
 use super::{setup, terminal};
 use crate::app::{self, Boot, Config, FrontEnd};
-use crate::domain::SessionId;
 use crate::host::credentials::{self, Credentials};
-use crate::host::sessions::{Opened, Store};
 use crate::host::shell::Shell;
 use crate::host::{log, paths};
 use crate::policy::{Mode, Policy, Rule};
@@ -43,14 +41,6 @@ pub struct Launch {
 }
 
 #[derive(Debug)]
-pub enum Resume {
-    Nothing,
-    Newest,
-    Existing(SessionId),
-    OrCreate(SessionId),
-}
-
-#[derive(Debug)]
 pub struct Headless {
     pub prompt: String,
     pub source: Source,
@@ -70,15 +60,15 @@ pub fn launch(launch: Launch) -> Result<u8, String> {
 
     let front_end = front_end(launch.headless)?;
     let mut config = complete(launch.config, launch.json_schema.as_deref(), &front_end)?;
-    let store = Store::new(wych_home.join("sessions"), credentials.clone());
-    let opened = open_session(&store, launch.resume, &project)?;
-    let mut warnings = warnings(&opened);
+    let mut warnings = Vec::new();
     config.layers = setup::load::layers(config.layers.run, &wych_home, &project, &mut warnings)?;
     if launch.plain {
         config.layers.run["plain"] = true.into();
     }
     let settings = config.layers.settings()?;
-    let Opened { session, journal, .. } = opened;
+    let mut sessions = Sessions::new(&wych_home, &project, credentials.clone());
+    let resumes = settings.auto_resume && matches!(front_end, FrontEnd::Tui(_));
+    let session = sessions.start(launch.resume, resumes, &mut warnings)?;
     let saved_model = Some(session.meta.model.as_str()).filter(|name| !name.is_empty());
     let name = launch.model.as_deref().or(saved_model).or(settings.model.as_deref());
     let model = providers::select(name, &var)?;
@@ -96,6 +86,7 @@ pub fn launch(launch: Launch) -> Result<u8, String> {
         model,
         policy,
         session,
+        last: sessions.last(),
         instructions,
         project,
         is_repository,
@@ -108,7 +99,7 @@ pub fn launch(launch: Launch) -> Result<u8, String> {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
     let runtime = runtime.map_err(|error| format!("Cannot start: {error}"))?;
     let world =
-        World { clock, models: Models::new(credentials), shell, journal, instructions: reader };
+        World { clock, models: Models::new(credentials), shell, sessions, instructions: reader };
     let code = runtime.block_on(event_loop::run(state, cmds, world));
     // A tool that is stuck in the kernel must not hold up the exit.
     runtime.shutdown_background();
@@ -159,23 +150,4 @@ fn read_schema(source: &str) -> Result<serde_json::Value, String> {
     let bytes = fs::read(source).map_err(|error| format!("{source}: {error}"))?;
     let text = encoding_rs::UTF_8.decode(&bytes).0;
     serde_json::from_str(&text).map_err(|error| format!("{source}: {error}"))
-}
-
-fn open_session(store: &Store, resume: Resume, project: &Path) -> Result<Opened, String> {
-    let id = match resume {
-        Resume::Nothing => None,
-        Resume::Newest => store.newest(project),
-        Resume::Existing(id) if !store.exists(&id) => return Err(format!("No session {id}.")),
-        Resume::Existing(id) | Resume::OrCreate(id) => Some(id),
-    };
-    let cwd = PathBuf::from(project);
-    let Some(id) = id else { return Ok(store.create(Uuid::new_v4().into(), cwd)) };
-    store.open(id.clone(), cwd).map_err(|error| format!("Cannot open session {id}: {error}"))
-}
-
-fn warnings(opened: &Opened) -> Vec<String> {
-    let locked = "Another wych is writing this session, so nothing from this one will be saved.";
-    let locked = opened.journal.is_none().then(|| locked.to_owned());
-    let damaged = format!("Skipped {} damaged lines of this session's journal.", opened.skipped);
-    locked.into_iter().chain((opened.skipped > 0).then_some(damaged)).collect()
 }

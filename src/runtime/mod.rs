@@ -9,10 +9,12 @@ pub mod instructions;
 mod launch;
 pub mod model;
 mod personal;
+mod sessions;
 mod setup;
 mod signals;
 mod stdin;
 pub mod terminal;
 mod window;
 
-pub use launch::{Headless, Launch, Resume, launch};
+pub use launch::{Headless, Launch, launch};
+pub use sessions::Resume;

@@ -5,6 +5,8 @@ mod buddy;
 mod context;
 mod exit;
 pub mod help;
+mod memory;
+mod sessions;
 pub mod theme;
 
 use crate::agent::Core;
@@ -60,6 +62,14 @@ pub static COMMANDS: &[&Command] = &[
     &context::COST,
     &theme::COMMAND,
     &buddy::COMMAND,
+    &sessions::CLEAR,
+    &sessions::RESUME,
+    &sessions::SESSION,
+    &sessions::FORK,
+    &sessions::RENAME,
+    &sessions::EXPORT,
+    &memory::MEMORY,
+    &memory::INIT,
     &exit::COMMAND,
 ];
 

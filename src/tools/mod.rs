@@ -64,7 +64,7 @@ pub enum Plan {
 }
 
 /// The tools on offer in one conversation.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Toolset {
     specs: Arc<[ToolSpec]>,
     output: Option<OutputSchema>,

@@ -12,6 +12,7 @@ use super::keymap::Keymap;
 use super::overlay::Overlays;
 use super::personal::Personal;
 use super::plain::Plain;
+use super::sessions::Sessions;
 use super::transcript::Transcript;
 use super::window::Window;
 use crate::agent::Extractor;
@@ -39,6 +40,9 @@ pub struct Screen {
     pub dialog: Option<Dialog>,
     pub overlays: Overlays,
     pub extractor: Extractor,
+    pub sessions: Sessions,
+    /// Whether there was a draft at the last update.
+    pub had_draft: bool,
     /// Set while the user's editor has the terminal.
     pub editing: Option<Box<dyn AfterEdit>>,
     pub personal: Personal,
@@ -60,6 +64,8 @@ impl Screen {
             keymap: Keymap::default(),
             overlays: Overlays::default(),
             extractor: Extractor::default(),
+            sessions: Sessions::default(),
+            had_draft: false,
             editing: None,
             personal: Personal::default(),
             window: Window::default(),

@@ -47,6 +47,9 @@ pub struct Settings {
     pub auto_title: bool,
     /// Whether lasting preferences and facts from your prompts are saved to memory.
     pub auto_memory: bool,
+    /// Whether the TUI starts in this folder's last session. `--new` overrides it.
+    #[schemars(transform = harmless)]
+    pub auto_resume: bool,
     /// Whether anything on the screen moves, such as the spinner.
     #[schemars(transform = harmless)]
     pub animations: bool,
@@ -78,6 +81,7 @@ impl Default for Settings {
             side_calls: true,
             auto_title: true,
             auto_memory: true,
+            auto_resume: false,
             animations: true,
             theme: "terminal".into(),
             notifications: true,

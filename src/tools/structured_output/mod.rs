@@ -17,7 +17,7 @@ pub fn spec(schema: Value) -> ToolSpec {
     ToolSpec { name: NAME.to_owned(), description: DESCRIPTION.to_owned(), schema }
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct OutputSchema(jsonschema::Validator);
 
 impl OutputSchema {

@@ -18,6 +18,7 @@ pub enum Action {
     /// A key that types a character does this only in an empty draft.
     Help,
     CycleMode,
+    Resume,
     ToggleDetail,
     PageUp,
     PageDown,
@@ -55,6 +56,7 @@ pub const BINDINGS: &[Binding] = &[
     bind("delete_or_quit", Action::DeleteOrQuit, &["Ctrl+D"], "Quit, from an empty draft"),
     bind("suspend", Action::Suspend, &["Ctrl+Z"], "Suspend"),
     bind("cycle_mode", Action::CycleMode, &["Shift+Tab"], "Next permission mode"),
+    bind("resume", Action::Resume, &["Ctrl+S"], "Continue the last session, or list them"),
     bind("toggle_detail", Action::ToggleDetail, &["Ctrl+T"], "Show or fold tool output and reasoning"),
     bind("page_up", Action::PageUp, &["PageUp"], "Scroll up"),
     bind("page_down", Action::PageDown, &["PageDown"], "Scroll down"),

@@ -34,6 +34,7 @@ pub fn boot(columns: u16, rows: u16) -> Boot {
             wych_home: "/home/user/.wych".into(),
         },
         session: Session::new("test".parse().unwrap(), project.clone()),
+        last: None,
         instructions: Default::default(),
         project,
         is_repository: true,

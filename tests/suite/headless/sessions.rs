@@ -66,7 +66,8 @@ fn a_kill_between_two_calls_loses_no_history_and_reruns_nothing() {
         child.wait().unwrap();
 
         let run = sandbox.run(&["again", "--yolo", "--resume=s"]);
-        assert_eq!((&*run.stdout, &*run.stderr), ("Checking.\n", ""));
+        assert_eq!(run.stdout, "Checking.\n");
+        assert_eq!(run.stderr, "Recovered 2 messages of a turn that was cut off.\n");
         let results = provider.request(1).tool_results();
         assert!(results.len() == 2 && results[1].text.contains("unknown"), "{results:?}");
         assert_eq!(sandbox.read("count").unwrap(), "once\n");

@@ -28,7 +28,7 @@ pub fn act(state: &State, rng: &mut Rng) -> Vec<Msg> {
     let is_idle = state.core.agent.is_idle();
     match rng.below(200) {
         0 => vec![Msg::Signal(*rng.pick(&[Signal::Interrupt, Signal::Terminate]))],
-        1..4 => vec![Msg::SaveFailed("disk full".into())],
+        1..4 => vec![Msg::Sessions(wych::domain::sessions::Done::NotSaving("disk full".into()))],
         4..12 => vec![Msg::Resize { columns: rng.below(100) as u16, rows: rng.below(30) as u16 }],
         12..20 => vec![Msg::Key(Key::char(*rng.pick(&['y', '日', ' '])))],
         20..32 => command(rng.pick::<&str>(&["/compact", "/context undo"]), ""),

@@ -1,0 +1,53 @@
+//! Moves an idle agent from one session to another.
+
+use std::mem;
+
+use xxhash_rust::xxh3::xxh3_128;
+
+use super::{Agent, Context, Core, Record};
+use crate::domain::{Meta, Session, SessionId};
+
+impl Core {
+    /// The session as far as the program holds it: with only the latest compaction.
+    pub fn session(&self) -> Session {
+        let Self { agent, record, .. } = self;
+        Session {
+            meta: record.meta.clone(),
+            system: Some(agent.system()),
+            messages: agent.history.clone(),
+            compactions: agent.compactions.clone(),
+        }
+    }
+
+    /// Drawn from the run's seed, so that a replay draws the same one.
+    pub fn fresh_session_id(&self) -> SessionId {
+        let source = format!("{} {} {}", self.shared.seed, self.now.0, self.record.meta.id);
+        uuid::Builder::from_random_bytes(xxh3_128(source.as_bytes()).to_le_bytes())
+            .into_uuid()
+            .into()
+    }
+
+    /// Goes on with `session`, in this folder and with the model in use.
+    pub fn switch(&mut self, session: Session) {
+        let Meta { model, cwd, .. } = self.record.meta.clone();
+        let meta = Meta { model, cwd, ..session.meta.clone() };
+        self.record = Record::new(&session, meta.clone(), &self.shared.ledger);
+        let (agent, mut cx) = self.lend();
+        agent.restart(Session { meta, ..session }, &mut cx);
+    }
+}
+
+impl Agent {
+    fn restart(&mut self, session: Session, cx: &mut Context) {
+        while let Some(&(purpose, _)) = self.side_calls.last() {
+            self.cancel_aside(purpose, cx);
+        }
+        let Session { meta, system, messages, compactions } = session;
+        let mut setup = self.setup.clone();
+        setup.system = setup.briefing.freeze(system);
+        let old = mem::replace(self, Self::new(setup, meta.cwd, messages, compactions));
+        for (topic, text) in old.standing {
+            self.brief(topic, text);
+        }
+    }
+}

@@ -1,0 +1,47 @@
+//! When sessions are saved, and what becomes of the answers to jobs on saved sessions.
+
+use super::Front;
+use crate::agent::Core;
+use crate::domain::sessions::{Done, Job};
+use crate::domain::{Cmd, Refresh};
+use crate::ui::sessions::{self, browser, export};
+use crate::ui::transcript::Level;
+
+/// Brings the files up to date between turns. A headless run leaves the index to the next browser.
+pub fn rest(core: &mut Core, front: &Front, cmds: &mut Vec<Cmd>) {
+    if core.agent.turn().is_none()
+        && core.record.rest(&core.shared.ledger, core.now, cmds)
+        && let Front::Tui(_) = front
+    {
+        cmds.push(Cmd::Sessions(Job::Index(core.record.meta.id.clone())));
+        // For the next prompt that is never a draft: a queued one, or one in plain mode.
+        cmds.push(Cmd::Instructions(Refresh::default()));
+    }
+}
+
+pub fn receive(done: Done, core: &mut Core, front: &mut Front, cmds: &mut Vec<Cmd>) {
+    match (done, front) {
+        (Done::NotSaving(cause), front) => front.warn(Done::not_saving(&cause), cmds),
+        (Done::Saving, front) => {
+            front
+                .warn("This conversation is being saved again, with nothing missing.".into(), cmds);
+        }
+        // Nothing else is asked for without a screen.
+        (_, Front::Headless(_)) => {}
+        (Done::Resumed { session, warnings }, Front::Tui(screen)) => {
+            sessions::switch(*session, core, screen);
+            warnings.into_iter().for_each(|text| screen.transcript.note(Level::Warning, text));
+        }
+        (Done::Missing(id), Front::Tui(screen)) => browser::open(id.as_str(), core, screen),
+        (Done::Indexed, Front::Tui(screen)) => browser::indexed(core, screen),
+        (Done::Found(found), Front::Tui(screen)) => browser::show(found, core, screen),
+        (Done::InTheWay(job), Front::Tui(screen)) => export::ask_to_replace(job, screen),
+        (Done::Exported(path), Front::Tui(screen)) => {
+            screen.transcript.note(Level::Info, format!("Exported to {}", path.display()));
+        }
+        (Done::Failed(why), Front::Tui(screen)) => {
+            browser::close(screen);
+            screen.transcript.note(Level::Error, why);
+        }
+    }
+}

@@ -1,0 +1,181 @@
+//! Keeps the current session's journal, and runs the jobs on saved sessions.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use uuid::Uuid;
+
+use super::executor::Executor;
+use crate::app::Msg;
+use crate::domain::sessions::{Done, Export, ExportFormat, Job};
+use crate::domain::{Entry, Meta, Session, SessionId};
+use crate::host::credentials::Credentials;
+use crate::host::sessions::{Journal, Opened, Store};
+use crate::host::{files, paths};
+use crate::ui::export;
+
+/// Which session to start with.
+#[derive(Debug, PartialEq)]
+pub enum Resume {
+    /// No flag says.
+    Unspecified,
+    Nothing,
+    Newest,
+    Existing(SessionId),
+    OrCreate(SessionId),
+}
+
+pub struct Sessions {
+    store: Store,
+    project: PathBuf,
+    credentials: Credentials,
+    /// `None` while another process is writing the session.
+    journal: Option<Journal>,
+    is_failing: bool,
+}
+
+impl Sessions {
+    pub fn new(wych_home: &Path, project: &Path, credentials: Credentials) -> Self {
+        let store = Store::new(wych_home, credentials.clone());
+        Self { store, project: project.into(), credentials, journal: None, is_failing: false }
+    }
+
+    /// The first session. What the user should know about it is added to `warnings`.
+    pub fn start(
+        &mut self,
+        resume: Resume,
+        auto_resume: bool,
+        warnings: &mut Vec<String>,
+    ) -> Result<Session, String> {
+        let id = match resume {
+            Resume::Unspecified if auto_resume => self.last().map(|meta| meta.id),
+            Resume::Unspecified | Resume::Nothing => None,
+            Resume::Newest => self.store.newest(&self.project),
+            Resume::Existing(id) if !self.store.exists(&id) => {
+                return Err(format!("No session {id}."));
+            }
+            Resume::Existing(id) | Resume::OrCreate(id) => Some(id),
+        };
+        let opened = match id {
+            Some(id) => self.open(id),
+            None => self.create(Session::new(Uuid::new_v4().into(), self.project.clone())),
+        };
+        Ok(self.take_up(opened?, warnings))
+    }
+
+    /// The session to offer on the start screen.
+    pub fn last(&self) -> Option<Meta> {
+        self.store.last_in(&self.project)
+    }
+
+    /// Reports only the first of a run of failures, and its end.
+    pub fn save(&mut self, entry: &Entry) -> Option<Msg> {
+        let result = self.journal.as_mut()?.append(entry);
+        let has_changed =
+            std::mem::replace(&mut self.is_failing, result.is_err()) != result.is_err();
+        let done =
+            result.map_or_else(|error| Done::NotSaving(error.to_string()), |()| Done::Saving);
+        has_changed.then_some(Msg::Sessions(done))
+    }
+
+    /// A switch happens here and now, and its answer is returned, so that no entry and no key can
+    /// fall between the two sessions. The other jobs answer through `executor`.
+    pub(super) fn run(&mut self, job: Job, executor: &Executor) -> Option<Msg> {
+        let store = self.store.clone();
+        let work: Box<dyn FnOnce() -> Result<Done, String> + Send> = match job {
+            Job::Resume(id) if !store.exists(&id) => return Some(Msg::Sessions(Done::Missing(id))),
+            Job::Resume(id) => {
+                return Some(Msg::Sessions(self.resume(id).unwrap_or_else(Done::Failed)));
+            }
+            Job::Begin(session) => {
+                // Whatever happens, the new session's entries must not go into the old journal.
+                self.journal = None;
+                let failure = self.create(*session).and_then(|opened| self.adopt(opened.journal));
+                return failure.err().map(|cause| Msg::Sessions(Done::NotSaving(cause)));
+            }
+            Job::Index(id) => {
+                // The browser reports on the index, when somebody wants it.
+                let work = move || store.index(&id).inspect_err(|it| tracing::warn!("index: {it}"));
+                drop(tokio::task::spawn_blocking(work));
+                return None;
+            }
+            Job::IndexAll => Box::new(move || index_all(&store)),
+            Job::Search(query) => {
+                let project = self.project.clone();
+                Box::new(move || store.search(&query, &project).map(Done::Found).map_err(unlisted))
+            }
+            Job::Delete(id) => Box::new(move || {
+                store.delete(&id).map_err(|error| format!("Cannot delete {id}: {error}"))?;
+                index_all(&store)
+            }),
+            Job::Export(export) => {
+                let store = (self.journal.is_some() && !self.is_failing).then_some(store);
+                let (path, credentials) = (export.path.clone(), self.credentials.clone());
+                let failed = move |error| format!("Cannot export to {}: {error}", path.display());
+                Box::new(move || write_export(export, store, &credentials).map_err(failed))
+            }
+        };
+        executor.blocking(work, |result| Msg::Sessions(result.unwrap_or_else(Done::Failed)));
+        None
+    }
+
+    fn open(&self, id: SessionId) -> Result<Opened, String> {
+        let opened = self.store.open(id.clone(), self.project.clone());
+        opened.map_err(|error| format!("Cannot open session {id}: {error}"))
+    }
+
+    fn create(&self, session: Session) -> Result<Opened, String> {
+        self.store.create(session).map_err(|error| format!("Cannot save a session: {error}"))
+    }
+
+    fn resume(&mut self, id: SessionId) -> Result<Done, String> {
+        let (opened, mut warnings) = (self.open(id)?, Vec::new());
+        Ok(Done::Resumed { session: Box::new(self.take_up(opened, &mut warnings)), warnings })
+    }
+
+    fn take_up(&mut self, opened: Opened, warnings: &mut Vec<String>) -> Session {
+        warnings.extend(opened.warnings());
+        warnings.extend(self.adopt(opened.journal).err().map(|cause| Done::not_saving(&cause)));
+        opened.session
+    }
+
+    fn adopt(&mut self, journal: Option<Journal>) -> Result<(), String> {
+        self.journal = journal;
+        let result = self.journal.as_mut().map_or(Ok(()), Journal::flush);
+        self.is_failing = result.is_err();
+        result.map_err(|error| error.to_string())
+    }
+}
+
+fn index_all(store: &Store) -> Result<Done, String> {
+    store.index_all().map(|()| Done::Indexed).map_err(unlisted)
+}
+
+fn unlisted(error: io::Error) -> String {
+    format!("Cannot list the sessions: {error}")
+}
+
+/// `store` is given if it has all of the session, which the program does not after compactions.
+fn write_export(export: Export, store: Option<Store>, keys: &Credentials) -> io::Result<Done> {
+    let path = paths::resolve(&export.path);
+    let old = match files::read(&path, u64::MAX) {
+        Ok(_) if !export.may_replace => return Ok(Done::InTheWay(export)),
+        Err(error) if error.kind() == io::ErrorKind::NotFound => None,
+        other => Some(other?),
+    };
+    let saved = store.and_then(|store| store.read(&export.session.meta.id).ok());
+    let saved = saved.filter(|saved| saved.messages.len() == export.session.messages.len());
+    // Before it is rendered, which could break a key up.
+    let json = serde_json::to_string(saved.as_ref().unwrap_or(&export.session))?;
+    let session = serde_json::from_str(&keys.redact(&json))?;
+    let format = ExportFormat::of(&export.path).unwrap_or(ExportFormat::Markdown);
+    let text = export::render(&session, format)?;
+    match old {
+        Some(old) => {
+            files::check_writable(&path)?;
+            files::replace(&path, &old, text.as_bytes())?;
+        }
+        None => files::create(&path, text.as_bytes())?,
+    }
+    Ok(Done::Exported(export.path))
+}

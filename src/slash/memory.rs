@@ -1,0 +1,28 @@
+//! `/memory` and `/init`.
+
+use super::Command;
+use crate::agent::prompt;
+use crate::ui::memory;
+
+pub static MEMORY: Command = Command {
+    name: "memory",
+    help: "See and edit instruction files and notes",
+    run: |_, core, screen| {
+        memory::open(core, screen);
+        Ok(())
+    },
+    ..Command::BARE
+};
+
+pub static INIT: Command = Command {
+    name: "init",
+    arguments: "[wishes]",
+    help: "Have the model write or improve this project's AGENTS.md",
+    run: |wishes, core, _| {
+        core.agent.notify(prompt::INIT.into());
+        let request = format!("Write this project's instruction file. {wishes}");
+        core.agent.prompt(request.trim_end().to_owned());
+        Ok(())
+    },
+    ..Command::BARE
+};

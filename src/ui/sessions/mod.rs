@@ -1,0 +1,107 @@
+//! Leaving one session for another: resuming, forking and clearing.
+
+pub mod browser;
+mod confirm;
+pub mod export;
+
+use super::Screen;
+use super::keymap::Action;
+use super::transcript::{Level, Transcript};
+use crate::agent::{Core, MAX_TITLE_CHARS, Output};
+use crate::domain::sessions::Job;
+use crate::domain::{Cmd, Meta, Session, SessionId, Stamp};
+
+/// What the screen remembers of sessions.
+#[derive(Debug, Default)]
+pub struct Sessions {
+    /// The one that a key resumes, for as long as the conversation is empty.
+    offered: Option<SessionId>,
+}
+
+pub fn start(job: Job, core: &mut Core) {
+    core.outputs.push(Output::Cmd(Cmd::Sessions(job)));
+}
+
+/// Names an earlier session on the screen of an empty one.
+pub fn offer(last: Meta, core: &Core, screen: &mut Screen) {
+    let how = match screen.keymap.keys(Action::Resume).first() {
+        Some(key) if !core.shared.settings.plain => (*key).to_owned(),
+        _ => format!("/resume {}", last.id),
+    };
+    let (title, age) = (&last.title, age(last.updated, core.now));
+    let text = format!("Last here, {age}: {title}\n{how} continues it; /resume lists all.");
+    screen.transcript.note(Level::Info, text);
+    screen.sessions.offered = Some(last.id);
+}
+
+/// Takes the offer or, without one, opens the browser.
+pub fn press_resume(core: &mut Core, screen: &mut Screen) {
+    match screen.sessions.offered.clone().filter(|_| core.agent.history().is_empty()) {
+        Some(id) => start(Job::Resume(id), core),
+        None => browser::open("", core, screen),
+    }
+}
+
+pub fn resume(id: SessionId, core: &mut Core) -> Result<(), String> {
+    if id == core.record.meta.id {
+        return Ok(());
+    }
+    check_idle(core)?;
+    start(Job::Resume(id), core);
+    Ok(())
+}
+
+pub fn clear(core: &mut Core, screen: &mut Screen) -> Result<(), String> {
+    begin(Session::new(core.fresh_session_id(), core.record.meta.cwd.clone()), core, screen)
+}
+
+/// Goes on in a copy of the first `count` messages, and of the results of any calls in the last.
+pub fn fork(count: usize, core: &mut Core, screen: &mut Screen) -> Result<(), String> {
+    let mut session = core.session();
+    let results = session.messages.get(count).filter(|next| next.results().next().is_some());
+    session.messages.truncate(count + usize::from(results.is_some()));
+    let meta = &mut session.meta;
+    meta.title = format!("Fork of {}", meta.title).chars().take(MAX_TITLE_CHARS).collect();
+    (meta.id, meta.cost_usd, meta.updated) = (core.fresh_session_id(), 0.0, core.now);
+    begin(session, core, screen)
+}
+
+fn begin(session: Session, core: &mut Core, screen: &mut Screen) -> Result<(), String> {
+    check_idle(core)?;
+    start(Job::Begin(Box::new(session.clone())), core);
+    switch(session, core, screen);
+    Ok(())
+}
+
+fn check_idle(core: &Core) -> Result<(), String> {
+    let refusal = || "Wait for this turn to end, or interrupt it first.".into();
+    core.agent.is_idle().then_some(()).ok_or_else(refusal)
+}
+
+/// Shows `session`, which the runtime journals from here on.
+pub fn switch(session: Session, core: &mut Core, screen: &mut Screen) {
+    let left = core.record.is_started().then(|| core.record.meta.clone());
+    let Meta { title, cwd, .. } = session.meta.clone();
+    screen.transcript = Transcript::new(&session.messages);
+    (screen.sessions, screen.extractor) = Default::default();
+    core.switch(session);
+    match left {
+        _ if core.record.is_started() => {
+            let elsewhere = format!(" (last used in {}; now working here)", cwd.display());
+            let place = if cwd == core.record.meta.cwd { "" } else { &elsewhere };
+            screen.transcript.note(Level::Info, format!("Now in: {title}{place}"));
+        }
+        Some(left) => offer(left, core, screen),
+        None => {}
+    }
+}
+
+fn age(then: Stamp, now: Stamp) -> String {
+    match now.since(then).as_secs() / 60 {
+        0 => "just now".into(),
+        minutes @ ..60 => format!("{minutes} min ago"),
+        minutes @ ..2880 => format!("{} h ago", minutes / 60),
+        minutes @ ..43_200 => format!("{} days ago", minutes / 1440),
+        _ => then.date(),
+    }
+}
