@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
 
 pub const COMPANION_FILE: &str = "companion.json";
 
@@ -39,12 +40,15 @@ pub struct File {
 }
 
 impl File {
-    /// Fails with a message that names the file.
+    /// Reads JSON, which may have comments and trailing commas. An error names the file.
     pub fn parse<T, E: ToString>(
         &self,
-        parse: impl FnOnce(&str) -> Result<T, E>,
+        read: impl FnOnce(Value) -> Result<T, E>,
     ) -> Result<T, String> {
-        parse(self.text.as_ref()?).map_err(|cause| self.fault(&cause.to_string()))
+        let (text, options) = (self.text.as_ref()?, Default::default());
+        let parsed = jsonc_parser::parse_to_ast(text, &Default::default(), &options);
+        let root = parsed.map_err(|error| self.fault(&error.to_string()))?.value;
+        read(root.map_or_else(|| json!({}), Value::from)).map_err(|it| self.fault(&it.to_string()))
     }
 
     pub fn fault(&self, cause: &str) -> String {

@@ -33,10 +33,10 @@ pub static COMMAND: Command = Command {
         names.map(|name| Completion::new(name, about(name))).collect()
     },
     run: |name, core, screen| {
+        screen.personal.reload();
         if !name.is_empty() {
             return choose(name, core, screen);
         }
-        screen.personal.reload();
         screen.overlays.open(Picker::new("Theme", items(core, screen)), ChooseTheme);
         Ok(())
     },

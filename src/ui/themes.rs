@@ -17,7 +17,8 @@ pub struct Themes {
 impl Themes {
     pub fn read(&mut self, files: &[File]) {
         let own = files.iter().filter_map(|file| {
-            Some((file.path.file_stem()?.to_str()?.to_lowercase(), file.parse(Theme::parse)))
+            let theme = file.parse(|json| Theme::parse(&json.to_string()));
+            Some((file.path.file_stem()?.to_str()?.to_lowercase(), theme))
         });
         (self.own, self.shown) = (own.collect(), None);
     }

@@ -53,7 +53,7 @@ pub enum Mood {
 
 impl Buddy {
     pub fn read(user: &str, file: Option<&File>) -> Self {
-        let soul = file.map(|file| file.parse(|text| serde_json::from_str(text))).transpose();
+        let soul = file.map(|file| file.parse(serde_json::from_value)).transpose();
         Self { bones: Bones::of(user), soul }
     }
 

@@ -25,7 +25,7 @@ impl Keymap {
     pub fn read(files: &[File], faults: &mut Vec<String>) -> Self {
         let mut keymap = Self::default();
         for file in files {
-            match file.parse(|text| keymap.with_file(text)) {
+            match file.parse(|json| keymap.with_file(json)) {
                 Ok((remapped, skipped)) => {
                     keymap = remapped;
                     faults.extend(skipped.iter().map(|cause| file.fault(cause)));
@@ -37,12 +37,9 @@ impl Keymap {
     }
 
     /// Also returns why each entry that was skipped was.
-    fn with_file(&self, text: &str) -> Result<(Self, Vec<String>), String> {
-        let parsed = jsonc_parser::parse_to_ast(text, &Default::default(), &Default::default());
-        let entries = match parsed.map_err(|error| error.to_string())?.value.map(Value::from) {
-            Some(Value::Object(entries)) => entries,
-            None => Default::default(),
-            Some(_) => return Err(r#"expected an object, as in {"newline": "Ctrl+J"}"#.into()),
+    fn with_file(&self, json: Value) -> Result<(Self, Vec<String>), String> {
+        let Value::Object(entries) = json else {
+            return Err(r#"expected an object, as in {"newline": "Ctrl+J"}"#.into());
         };
         let (mut keymap, mut skipped) = (self.clone(), Vec::new());
         let mut taken: Vec<(String, &str)> = Vec::new();

@@ -8,6 +8,7 @@ use crate::domain::Key;
 
 /// A generous guess, for finding how much of a text can be on screen.
 const BYTES_PER_CELL: usize = 4;
+const MAX_NAME_CELLS: usize = 28;
 
 /// A `&str` or a `String` converts to `Plain`.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -90,7 +91,8 @@ fn undecorated(line: &str) -> String {
 fn table(entries: &[(String, String)], Canvas { width, theme, .. }: Canvas) -> Vec<Row> {
     let names = entries.iter().filter(|(_, meaning)| !meaning.is_empty());
     let names = names.map(|(name, _)| Styled::new(name, theme.text).width() + 2);
-    let column = names.filter(|cells| *cells <= width * 2 / 5).max().unwrap_or(2);
+    let column =
+        names.filter(|cells| *cells <= MAX_NAME_CELLS.min(width * 2 / 5)).max().unwrap_or(2);
     let mut rows = Vec::new();
     for (name, meaning) in entries {
         let style = if meaning.is_empty() { theme.heading } else { theme.accent };

@@ -49,5 +49,5 @@ fn a_damaged_file_is_named_and_left_alone() {
     let companion = Some(file("companion.json", "{"));
     let mut wych = with_files(Files { companion, ..Files::default() });
     wych.submit("/buddy on");
-    assert!(wych.screen().contains("companion.json: EOF") && created(&wych).is_empty());
+    assert!(wych.screen().contains("companion.json: Unterminated") && created(&wych).is_empty());
 }

@@ -56,7 +56,7 @@ fn the_environment_gives_the_depth() {
 fn a_theme_of_ones_own_is_saved_and_comes_back_within_the_terminals_colours() {
     let provider = Provider::new(|_| say("`code`"));
     let sandbox = Sandbox::new(&provider);
-    sandbox.write("../home/.wych/themes/Rust.json", r##"{"accent": "#d75f00"}"##);
+    sandbox.write("../home/.wych/themes/Rust.json", r##"{"accent": "#d75f00", /* orange */}"##);
     let mut pty = Pty::wych(&sandbox, &[]);
     pty.submit("/theme");
     pty.wait_for("Your own");

@@ -51,3 +51,32 @@ fn errors_name_the_key() {
         assert!(message.starts_with(start), "{message}");
     }
 }
+
+/// WCAG's ratio, of which body text needs 4.5.
+fn contrast(colors: [Color; 2]) -> f64 {
+    let [a, b] = colors.map(|color| {
+        let Color::Rgb(r, g, b) = color else { panic!("{color} is not RGB") };
+        let [r, g, b] = [r, g, b].map(|channel| match f64::from(channel) / 255.0 {
+            low @ ..=0.04045 => low / 12.92,
+            high => ((high + 0.055) / 1.055).powf(2.4),
+        });
+        0.2126 * r + 0.7152 * g + 0.0722 * b + 0.05
+    });
+    (a / b).max(b / a)
+}
+
+#[test]
+fn dark_and_light_text_is_readable_on_its_background_and_in_diffs() {
+    for (name, page) in [("dark", Color::Rgb(30, 30, 30)), ("light", Color::Rgb(255, 255, 255))] {
+        let it = Theme::built_in(name).unwrap();
+        let prose = [it.dim, it.accent, it.user, it.error, it.warning, it.success, it.link];
+        let code = [it.syntax_keyword, it.syntax_string, it.syntax_comment, it.syntax_type];
+        let code = code.into_iter().chain([it.syntax_function, it.syntax_number]);
+        let changes = [it.diff_added, it.diff_removed, it.diff_added_word, it.diff_removed_word];
+        let changed = code.clone().flat_map(|code| changes.map(|change| code.patch(change)));
+        for style in prose.into_iter().chain(code).chain(changed) {
+            let ratio = contrast([style.fg.unwrap(), style.bg.unwrap_or(page)]);
+            assert!(ratio >= 4.5, "{name}: {style:?} has {ratio:.2}");
+        }
+    }
+}
