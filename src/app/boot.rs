@@ -10,7 +10,7 @@ use crate::agent::{Agent, Briefing, Core, Ledger, Limits, Record, Setup, Shared,
 use crate::domain::settings::Layers;
 use crate::domain::{Cmd, Effort, Instructions, Meta, Model, OpIds, Session, Stamp, System};
 use crate::policy::Policy;
-use crate::tools::Toolset;
+use crate::tools::{PRESENT_COPY, Toolset, ask_user_question};
 use crate::ui::headless::{Format, Headless, Input, Source};
 use crate::ui::transcript::Transcript;
 use crate::ui::{Look, Screen, sessions};
@@ -79,7 +79,7 @@ pub fn init(boot: Boot, at: Stamp) -> Result<(State, Vec<Cmd>), String> {
 
     let surroundings = prompt::surroundings(&project, boot.is_repository, policy.mode, at);
     let (limits, layers) = (config.limits.clone(), config.layers.clone());
-    let setup = setup(config, model, &policy, instructions, system, can_ask)?;
+    let setup = setup(config, model, &policy, instructions, system, &front)?;
     let mut agent = Agent::new(setup, project, messages, compactions);
     agent.brief("surroundings", surroundings);
     let shared = Shared {
@@ -109,7 +109,7 @@ fn setup(
     policy: &Policy,
     instructions: Instructions,
     saved: Option<System>,
-    can_ask: bool,
+    front: &Front,
 ) -> Result<Setup, String> {
     if config.limits.max_budget_usd.is_some() && model.price.is_none() {
         let name = model.name();
@@ -117,7 +117,11 @@ fn setup(
     }
     let is_listed =
         |name: &str| config.tools.as_ref().is_none_or(|it| it.iter().any(|t| t == name));
-    let is_of_use = |name: &str| can_ask || name != crate::tools::ask_user_question::NAME;
+    let is_of_use = |name: &str| match (name, front) {
+        (ask_user_question::NAME | PRESENT_COPY, Front::Headless(_)) => false,
+        (PRESENT_COPY, Front::Tui(screen)) => screen.plain.is_none(),
+        _ => true,
+    };
     let tools = Toolset::new(
         |name| is_listed(name) && is_of_use(name) && policy.offers(name),
         config.output_schema,

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::agent::Report;
 use crate::domain::{Clipped, Key, Mouse, OpId, Refreshed};
 use crate::ui::headless::Piped;
-use crate::ui::transcript::Scroll;
+use crate::ui::transcript::Found;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Msg {
@@ -36,9 +36,9 @@ pub enum Msg {
     Tick,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Scrolls {
-    pub transcript: Scroll,
+    pub transcript: Found,
     pub dialog: usize,
 }
 
@@ -60,6 +60,14 @@ impl Signal {
 }
 
 impl Msg {
+    /// Whether the user is waiting to see its effect.
+    pub fn is_input(&self) -> bool {
+        matches!(
+            self,
+            Self::Key(_) | Self::Paste(_) | Self::Wheel(_) | Self::Mouse(_) | Self::Scrolled(_)
+        )
+    }
+
     /// Whether its effect can wait for the next frame, to be drawn together with others.
     pub fn is_trickle(&self) -> bool {
         matches!(self, Self::Report(_, Report::Streamed(_) | Report::Progress(_)) | Self::Tick)

@@ -3,20 +3,21 @@
 use super::draft::{self, draft};
 use super::{Msg, personal, plain};
 use crate::agent::{Core, Ending, Event, Output};
-use crate::domain::{Clipped, Cmd, Key, Role, Stream};
+use crate::domain::{Cmd, Key, Role, Stream};
 use crate::slash;
 use crate::ui::approval::{Dialog, Response};
 use crate::ui::composer::Edit;
 use crate::ui::context;
 use crate::ui::keymap::Action;
 use crate::ui::overlay::{self, Input, Move};
-use crate::ui::transcript::{Level, Scroll};
+use crate::ui::transcript::{Level, Scroll, copy, find_bar};
 use crate::ui::{Screen, external, sessions};
 
 pub fn handle(core: &mut Core, screen: &mut Screen, msg: Msg) {
     if let Msg::Key(_) | Msg::Paste(_) = msg {
         screen.window.touched = core.now;
     }
+    let Some(msg) = super::transcript::handle(core, screen, msg) else { return };
     if !screen.overlays.is_empty() && cover(core, screen, &msg) {
         return;
     }
@@ -28,11 +29,6 @@ pub fn handle(core: &mut Core, screen: &mut Screen, msg: Msg) {
             draft(core, screen, |_| ());
         }
         Msg::Wheel(rows) => scroll(screen, rows),
-        Msg::Clipboard(Clipped::Read(Ok(text))) => handle(core, screen, Msg::Paste(text)),
-        Msg::Clipboard(Clipped::Copied(Ok(route))) => screen.hint(route.report(), core.now),
-        Msg::Clipboard(Clipped::Copied(Err(why)) | Clipped::Read(Err(why))) => {
-            screen.hint(why, core.now);
-        }
         Msg::Personal(done) => personal::receive(core, screen, done),
         Msg::Stdin(piped) => plain::receive(core, screen, piped),
         Msg::Focus(is_focused) => screen.window.is_focused = Some(is_focused),
@@ -40,12 +36,6 @@ pub fn handle(core: &mut Core, screen: &mut Screen, msg: Msg) {
             (screen.look.columns, screen.look.rows) = (columns, rows);
             // This also follows a spell in the shell or an editor, which had their own titles.
             screen.window.title.clear();
-        }
-        Msg::Scrolled(scrolls) => {
-            screen.transcript.scroll = scrolls.transcript;
-            if let Some(dialog) = &mut screen.dialog {
-                dialog.scroll = scrolls.dialog;
-            }
         }
         _ => {}
     }
@@ -157,7 +147,11 @@ pub(super) fn act(core: &mut Core, screen: &mut Screen, action: Action) {
         Action::Help => slash::help::glance(screen),
         Action::CycleMode => core.set_mode(core.shared.policy.mode.next()),
         Action::Resume => sessions::press_resume(core, screen),
-        Action::ToggleDetail => screen.transcript.is_expanded ^= true,
+        Action::ToggleDetail => screen.transcript.toggle_all(),
+        Action::Find => find_bar::open(screen),
+        Action::Copy => copy::open(core, screen),
+        Action::Scrollback => screen.transcript.is_aside = true,
+        Action::Top => screen.transcript.scroll = Scroll::top(),
         Action::PageUp => scroll(screen, -page),
         Action::PageDown => scroll(screen, page),
         Action::Follow => screen.transcript.scroll = Scroll::default(),

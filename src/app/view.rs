@@ -10,6 +10,7 @@ use super::{Front, Msg, Scrolls, State};
 use crate::agent::Core;
 use crate::ui::approval::{self, Focus};
 use crate::ui::overlay::{Canvas, Panel};
+use crate::ui::transcript::links::Hyperlink;
 use crate::ui::{Screen, composer, footer, status, transcript};
 
 /// On a screen with more rows than this to spare, an approval leaves some to the transcript.
@@ -21,8 +22,18 @@ pub struct RenderCache {
     transcript: transcript::view::Cache,
     approval: approval::view::Cache,
     draft: editor::Scroll,
-    /// What the cached rows are drawn in.
+    /// What the approval's rows are drawn in.
     theme: Option<Theme>,
+    /// The kind of the next frame.
+    pub frame: Frame,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Frame {
+    #[default]
+    Whole,
+    /// Shows a key's effect as soon as can be, and so may leave the transcript undrawn.
+    Echo,
 }
 
 #[derive(Debug, Default)]
@@ -31,48 +42,75 @@ pub struct Drawn {
     pub cursor: Option<Position>,
     /// What the reducer should hear about the layout.
     pub feedback: Option<Msg>,
+    pub links: Vec<Hyperlink>,
+    /// Lines at the top that were not drawn, and are to stay as they are.
+    pub kept: u16,
 }
 
 pub fn view(state: &State, cache: &mut RenderCache, buffer: &mut Buffer) -> Drawn {
     let State { core, front: Front::Tui(screen) } = state else { return Drawn::default() };
     let Core { agent, shared, record, now, .. } = &**core;
-    let Screen { transcript, theme, .. } = &**screen;
+    let theme = &screen.theme;
     let project = &record.meta.cwd;
     if cache.theme.as_ref() != Some(theme) {
-        *cache = RenderCache { theme: Some(theme.clone()), ..RenderCache::default() };
+        (cache.theme, cache.approval) = (Some(theme.clone()), Default::default());
     }
     let mut page = Stack { free: buffer.area, buffer };
 
     if let Some(panel) = screen.overlays.view(Canvas::of(screen)) {
         let cursor = page.push_panel(&panel);
         page.push(&footer::over_overlay(screen));
-        let view = transcript::view::View { transcript, agent, project, theme };
-        view.draw(&mut cache.transcript, page.free, page.buffer);
-        return Drawn { cursor, feedback: None };
+        let scroll = screen.dialog.as_ref().map_or(0, |dialog| dialog.scroll);
+        return Drawn { cursor, ..draw_transcript(core, screen, scroll, cache, page) };
     }
 
     page.push(&[footer::row(screen, agent, shared.policy.mode, record.cost_usd(&shared.ledger))]);
     let cursor = draw_draft(screen, &mut cache.draft, &mut page);
     let dialog = screen.dialog.as_ref();
-    let asked = Scrolls { transcript: transcript.scroll, dialog: dialog.map_or(0, |it| it.scroll) };
-    let mut found = asked;
+    let mut dialog_scroll = dialog.map_or(0, |it| it.scroll);
     if let Some(dialog) = dialog {
         let spare = usize::from(page.free.height);
         let height = spare.min((spare * 3 / 4).max(APPROVAL_ROWS));
         let canvas = Canvas { height, ..Canvas::of(screen) };
         let view = approval::view::View { dialog, agent, project, canvas };
         let (rows, scroll) = view.rows(&mut cache.approval);
-        found.dialog = scroll;
+        dialog_scroll = scroll;
         page.push(&rows);
     } else {
         page.push(&[footer::rule(screen, core)]);
     }
     page.push(&status::rows(agent, screen, *now));
     page.take(1);
+    Drawn { cursor, ..draw_transcript(core, screen, dialog_scroll, cache, page) }
+}
 
-    let view = transcript::view::View { transcript, agent, project, theme };
-    found.transcript = view.draw(&mut cache.transcript, page.free, page.buffer);
-    Drawn { cursor, feedback: (found != asked).then_some(Msg::Scrolled(found)) }
+/// Hands out the rows of the transcript that have not been printed before.
+pub fn print(state: &State, cache: &mut RenderCache, each: impl FnMut(&Row)) {
+    if let State { core, front: Front::Tui(screen) } = state {
+        let view = transcript::view::View::of(core, screen);
+        view.print(&mut cache.transcript, screen.look.columns.into(), each);
+    }
+}
+
+/// Fills what is left of the page. `dialog` is where an approval was found to be scrolled to.
+fn draw_transcript(
+    core: &Core,
+    screen: &Screen,
+    dialog: usize,
+    cache: &mut RenderCache,
+    page: Stack,
+) -> Drawn {
+    let (view, scroll) = (transcript::view::View::of(core, screen), screen.transcript.scroll);
+    let is_kept = cache.frame == Frame::Echo && view.is_in_place(&cache.transcript, page.free);
+    let (found, mut links) = match is_kept {
+        true => (scroll.into(), Vec::new()),
+        false => view.draw(&mut cache.transcript, page.free, page.buffer),
+    };
+    links.retain(|_| core.shared.settings.hyperlinks);
+    let has_moved =
+        found != scroll.into() || screen.dialog.as_ref().is_some_and(|it| it.scroll != dialog);
+    let feedback = has_moved.then_some(Msg::Scrolled(Scrolls { transcript: found, dialog }));
+    Drawn { feedback, links, kept: if is_kept { page.free.height } else { 0 }, ..Drawn::default() }
 }
 
 /// Returns the caret's cell, or `None` if an approval has taken the draft's place.

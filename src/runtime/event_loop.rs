@@ -2,15 +2,16 @@
 
 use std::collections::VecDeque;
 use std::io::{self, Write};
-use std::time::Duration;
+use std::pin::Pin;
 
 use tokio::sync::mpsc;
-use tokio::time::{Instant, sleep_until};
+use tokio::time::{Instant, Sleep, sleep_until};
 
 use super::clock::Clock;
 use super::executor::Executor;
 use super::instructions::Reader;
 use super::model::Models;
+use super::pace::Pace;
 use super::sessions::Sessions;
 use super::setup::Setup;
 use super::terminal::Terminal;
@@ -20,8 +21,6 @@ use crate::domain::{Cmd, Stream};
 use crate::host::editor;
 use crate::host::shell::Shell;
 
-/// Streamed output is drawn at most this often. Everything else is drawn at once.
-const FRAME: Duration = Duration::from_millis(16);
 const QUEUE: usize = 256;
 
 /// What the loop acts through.
@@ -41,6 +40,9 @@ struct Loop {
     sessions: Sessions,
     instructions: Reader,
     terminal: Option<Terminal>,
+    pace: Pace,
+    /// Kept between messages, since setting a timer anew costs a system call.
+    timer: Pin<Box<Sleep>>,
     /// Messages that the loop itself gives rise to.
     own: VecDeque<Msg>,
     /// From the user, and so taken before `inbox`.
@@ -53,25 +55,19 @@ struct Loop {
 pub async fn run(mut state: State, mut cmds: Vec<Cmd>, world: World) -> io::Result<u8> {
     let mut this =
         Loop::new(world, matches!(&state.front, Front::Tui(screen) if screen.plain.is_none()))?;
-    let mut drawn_at = Instant::now();
-    let mut draw_at = this.terminal.as_ref().map(|_| drawn_at);
     loop {
         for cmd in cmds {
             if let Cmd::Exit(code) = cmd {
+                this.terminal.iter_mut().for_each(|terminal| terminal.close(&state));
                 return Ok(code);
             }
             this.execute(cmd)?;
         }
-        // Keys that are already waiting share a frame.
-        if this.input.is_empty() && draw_at.take_if(|due| *due <= Instant::now()).is_some() {
-            drawn_at = Instant::now();
-            this.draw(&state);
-        }
+        this.draw(&state);
         let deadline = state.deadline().and_then(|stamp| this.clock.instant(stamp));
-        let msg = this.next(deadline.into_iter().chain(draw_at).min()).await;
+        let msg = this.next(deadline.into_iter().chain(this.pace.due).min()).await;
         if let Some(terminal) = &mut this.terminal {
-            let due = if msg.is_trickle() { drawn_at + FRAME } else { drawn_at };
-            draw_at = draw_at.into_iter().chain([due]).min();
+            this.pace.note(&msg);
             if let Msg::Resize { .. } = msg {
                 terminal.forget();
             }
@@ -97,6 +93,8 @@ impl Loop {
             sessions,
             instructions,
             terminal: is_tui.then(|| Terminal::open(to_input)).transpose()?,
+            pace: if is_tui { Pace::start() } else { Pace::idle() },
+            timer: Box::pin(sleep_until(Instant::now())),
             own: VecDeque::new(),
             input,
             inbox,
@@ -108,16 +106,24 @@ impl Loop {
         if let Some(msg) = self.own.pop_front() {
             return msg;
         }
+        if let Some(at) = wake_at.filter(|at| *at != self.timer.deadline()) {
+            self.timer.as_mut().reset(at);
+        }
         tokio::select! {
             biased;
             Some(msg) = self.input.recv() => msg,
             Some(msg) = self.inbox.recv() => msg,
-            () = sleep_until(wake_at.unwrap_or_else(Instant::now)), if wake_at.is_some() => Msg::Tick,
+            () = &mut self.timer, if wake_at.is_some() => Msg::Tick,
         }
     }
 
     fn draw(&mut self, state: &State) {
-        match self.terminal.as_mut().map(|terminal| terminal.draw(state)) {
+        // Keys that are already waiting share a frame, and the view's feedback precedes the next.
+        if !self.input.is_empty() || !self.own.is_empty() {
+            return;
+        }
+        let Some(frame) = self.pace.take() else { return };
+        match self.terminal.as_mut().map(|terminal| terminal.draw(state, frame)) {
             Some(Ok(feedback)) => self.own.extend(feedback),
             Some(Err(_)) => {
                 self.terminal = None;
@@ -163,7 +169,7 @@ impl Loop {
 
     fn print(&mut self, stream: Stream, text: &str) -> io::Result<()> {
         match (&mut self.terminal, stream) {
-            (Some(terminal), _) => terminal.parting_words.push_str(text),
+            (Some(terminal), _) => terminal.parting_words.extend(text.bytes()),
             // Losing a progress line is no reason to stop.
             (None, Stream::Stderr) => drop(io::stderr().write_all(text.as_bytes())),
             (None, Stream::Stdout) => {

@@ -8,6 +8,7 @@ mod executor;
 pub mod instructions;
 mod launch;
 pub mod model;
+mod pace;
 mod personal;
 mod sessions;
 mod setup;

@@ -11,6 +11,7 @@ mod edit;
 mod glob;
 mod grep;
 mod hidden;
+mod present_copy;
 mod read;
 pub mod run;
 mod search;
@@ -25,6 +26,7 @@ use std::sync::Arc;
 use serde_json::Value;
 
 use self::args::{Args, Place};
+pub use self::present_copy::{NAME as PRESENT_COPY, presented};
 use self::structured_output::OutputSchema;
 use crate::domain::{Effect, Outcome, Question, ToolCall, ToolSpec};
 
@@ -37,6 +39,7 @@ const BUILT_IN: &[Tool] = &[
     bash::TOOL,
     todo_write::TOOL,
     ask_user_question::TOOL,
+    present_copy::TOOL,
 ];
 
 struct Tool {

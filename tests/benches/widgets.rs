@@ -12,7 +12,7 @@ use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 use ratatui::style::Style;
 use wych_widgets::editor::{Editor, Scroll};
-use wych_widgets::markdown::{self, Stream};
+use wych_widgets::markdown::{self, Page, Stream};
 use wych_widgets::text::{Controls, Wrap, paint_rows};
 use wych_widgets::{diff, theme::Theme};
 
@@ -64,7 +64,7 @@ fn time<T>(name: &str, work: impl FnOnce() -> T) -> T {
 fn stream(name: &str, source: &str, theme: &Theme) {
     let frames = source.len().div_ceil(BYTES_PER_FRAME);
     time(&format!("stream {name}, {frames} frames"), || {
-        let mut stream = Stream::new(WIDTH, theme);
+        let mut stream = Stream::new(Page::new(WIDTH, theme), 0);
         let mut buffer = Buffer::empty(SCREEN);
         for frame in 1..=frames {
             stream.update(&source[..source.floor_char_boundary(frame * BYTES_PER_FRAME)]);
@@ -89,7 +89,9 @@ fn main() {
         &format!("|a|b|\n|-|-|\n{}", numbered("| @ | some words in a cell |\n", 500)),
         theme,
     );
-    time("end of a 100 KB answer", || markdown::render_end(&answer, WIDTH, theme, HEIGHT));
+    time("end of a 100 KB answer", || {
+        Page::new(WIDTH, theme).render(&answer, markdown::around(&answer, answer.len(), HEIGHT))
+    });
 
     let hunks = format!("@@ -1 +1 @@\n{}", numbered("-let a = @;\n+let b = @;\n", 5000));
     time("first screen of a 10,000-line diff", || {

@@ -65,6 +65,12 @@ pub struct Settings {
     /// Whether the companion is shown, once `/buddy` has hatched it.
     #[schemars(transform = harmless)]
     pub buddy: bool,
+    /// Whether wych takes the mouse, to scroll and to select. If not, the terminal selects.
+    #[schemars(transform = harmless)]
+    pub mouse: bool,
+    /// Whether files and addresses are links that the terminal can open.
+    #[schemars(transform = harmless)]
+    pub hyperlinks: bool,
 }
 
 impl Default for Settings {
@@ -87,6 +93,8 @@ impl Default for Settings {
             notifications: true,
             plain: false,
             buddy: false,
+            mouse: true,
+            hyperlinks: true,
         }
     }
 }

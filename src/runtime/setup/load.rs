@@ -40,6 +40,7 @@ fn with_variables(mut values: serde_json::Value) -> Result<serde_json::Value, St
     }
     for (name, key) in [
         ("WYCH_FRESH", "auto_resume"),
+        ("NO_HYPERLINK", "hyperlinks"),
         ("WYCH_NO_ANIMATION", "animations"),
         ("WYCH_NO_AUTO_MEMORY", "auto_memory"),
         ("WYCH_NO_SIDE_CALLS", "side_calls"),

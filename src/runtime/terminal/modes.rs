@@ -8,16 +8,22 @@ use std::{panic, thread};
 use crossterm::terminal::{disable_raw_mode, enable_raw_mode};
 use rustix::termios::{QueueSelector, tcflush};
 
+/// Mouse buttons, drags and wheel, in SGR encoding.
+pub(super) const MOUSE_ON: &str = "\x1b[?1002h\x1b[?1006h";
+pub(super) const MOUSE_OFF: &str = "\x1b[?1006l\x1b[?1002l";
+
 /// How to turn each mode on and off. They are turned off in reverse order.
-const MODES: [(&str, &str); 8] = [
+const MODES: [(&str, &str); 9] = [
     // The alternate screen.
     ("\x1b[?1049h", "\x1b[?1049l"),
     // Saves the window's title, and puts it back.
     ("\x1b[22;2t", "\x1b[23;2t"),
     // Bracketed paste.
     ("\x1b[?2004h", "\x1b[?2004l"),
-    // Mouse buttons, drags and wheel, in SGR encoding.
-    ("\x1b[?1002h\x1b[?1006h", "\x1b[?1006l\x1b[?1002l"),
+    // No wrapping, so that a line which the terminal finds wider than wych does spoils no other.
+    ("\x1b[?7l", "\x1b[?7h"),
+    // A frame turns the mouse on, if the user wants it.
+    ("", MOUSE_OFF),
     // Reports of the window gaining and losing focus.
     ("\x1b[?1004h", "\x1b[?1004l"),
     // Unambiguous keys, such as Shift+Enter, where the terminal has them.
@@ -41,11 +47,16 @@ pub fn enter() -> io::Result<()> {
 /// Does as much as it can, since the terminal may already be gone.
 pub fn leave() {
     if IS_ENTERED.swap(false, Ordering::SeqCst) {
-        let _ = write(MODES.iter().rev().map(|(_, off)| *off).collect::<String>().as_bytes());
+        let _ = step_aside();
         // Unread keys and mouse reports would otherwise reach the shell.
         let _ = tcflush(io::stdin(), QueueSelector::IFlush);
         let _ = disable_raw_mode();
     }
+}
+
+/// Shows the terminal's own screen, and still takes keys one by one.
+pub(super) fn step_aside() -> io::Result<()> {
+    write(MODES.iter().rev().map(|(_, off)| *off).collect::<String>().as_bytes())
 }
 
 pub fn write(bytes: &[u8]) -> io::Result<()> {

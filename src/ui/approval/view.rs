@@ -4,7 +4,7 @@ use std::path::Path;
 
 use wych_widgets::text::{Controls, Row, Styled, Wrap};
 use wych_widgets::theme::Theme;
-use wych_widgets::{diff, list};
+use wych_widgets::{diff, highlight, list};
 
 use super::{Choice, Dialog, Focus, Kind, words};
 use crate::agent::{Agent, Approval, Call};
@@ -19,7 +19,7 @@ const MIN_ROWS_ABOVE: usize = 3;
 /// An approval's rows, as far as they have been looked at.
 #[derive(Default)]
 pub struct Cache {
-    key: Option<(OpId, usize)>,
+    key: Option<(OpId, usize, usize)>,
     rows: Vec<Row>,
     is_complete: bool,
 }
@@ -86,7 +86,7 @@ impl View<'_> {
         wanted: usize,
         cache: &'c mut Cache,
     ) -> &'c [Row] {
-        let key = Some((approval.id, self.canvas.width));
+        let key = Some((approval.id, self.canvas.width, highlight::generation()));
         if cache.key != key || (!cache.is_complete && cache.rows.len() < wanted) {
             // Doubling keeps paging through a long diff linear.
             let limit = wanted.saturating_mul(2);

@@ -23,6 +23,10 @@ pub enum Action {
     PageUp,
     PageDown,
     Follow,
+    Top,
+    Find,
+    Copy,
+    Scrollback,
     Edit(Edit),
 }
 
@@ -60,6 +64,10 @@ pub const BINDINGS: &[Binding] = &[
     bind("toggle_detail", Action::ToggleDetail, &["Ctrl+T"], "Show or fold tool output and reasoning"),
     bind("page_up", Action::PageUp, &["PageUp"], "Scroll up"),
     bind("page_down", Action::PageDown, &["PageDown"], "Scroll down"),
+    bind("find", Action::Find, &["Ctrl+S"], "Search the conversation"),
+    bind("copy", Action::Copy, &["Ctrl+O"], "Copy a code block or a message"),
+    bind("scrollback", Action::Scrollback, &["Alt+S"], "Print the conversation into the terminal's scrollback"),
+    bind("top", Action::Top, &["Ctrl+Home"], "Scroll to the start"),
     bind("follow", Action::Follow, &["Ctrl+End"], "Scroll to the end"),
     bind("help", Action::Help, &["?"], "List the keys, from an empty draft"),
     edit("undo", Edit::Undo, &["Ctrl+_", "Ctrl+7", "Ctrl+/", "Ctrl+-"], "Undo"),

@@ -102,7 +102,7 @@ impl Widget for Field {
 }
 
 #[derive(Default)]
-pub(super) struct Line {
+pub struct Line {
     buffer: Buffer,
     pub placeholder: String,
     is_masked: bool,

@@ -42,7 +42,7 @@ mod picker;
 use std::any::Any;
 use std::fmt::Debug;
 
-pub use field::{Entered, Field};
+pub use field::{Entered, Field, Line};
 pub use frame::{Canvas, Panel};
 pub use input::{Input, Move};
 pub use page::{Closed, Page, Text};

@@ -2,11 +2,11 @@
 
 use std::path::Path;
 
-use wych_widgets::markdown;
+use wych_widgets::markdown::Page;
 use wych_widgets::text::{Controls, Row, Styled, Wrap};
 use wych_widgets::theme::Theme;
 
-use super::Level;
+use super::{Detail, Level};
 use crate::ui::composer::view::MARK;
 
 /// Rows of reasoning that are shown while it streams.
@@ -19,7 +19,9 @@ pub struct Painter<'a> {
     pub theme: &'a Theme,
     pub width: usize,
     pub project: &'a Path,
-    pub is_expanded: bool,
+    pub detail: Detail,
+    /// What the user presses to see everything in full.
+    pub unfold_key: &'a str,
 }
 
 impl Painter<'_> {
@@ -35,13 +37,14 @@ impl Painter<'_> {
         wrap.text(text, self.theme.user, Controls::Strip).collect()
     }
 
-    pub fn answer(&self, text: &str) -> Vec<Row> {
-        markdown::render(text, self.width, self.theme)
+    /// What answers are laid out on.
+    pub fn page(&self) -> Page {
+        Page { mark: Styled::new("◆ ", self.theme.accent), ..Page::new(self.width, self.theme) }
     }
 
     pub fn thinking(&self, text: &str) -> Vec<Row> {
-        if self.is_expanded {
-            return self.musing().text(text.trim(), self.theme.dim, Controls::Strip).collect();
+        if self.detail == Detail::Full {
+            return self.musing().text(text.trim_end(), self.theme.dim, Controls::Strip).collect();
         }
         let first = text.trim_start().lines().next().unwrap_or_default();
         vec![self.musing().first.with(first, self.theme.dim).truncated(self.width).into()]

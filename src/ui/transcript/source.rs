@@ -8,7 +8,7 @@ use wych_widgets::markdown;
 use wych_widgets::text::printable;
 
 use super::{Entry, Transcript};
-use crate::domain::{Block, Fact, Outcome, Role, ToolCall};
+use crate::domain::{Block, Fact, FileChange, Outcome, Role, Todo, ToolCall};
 use crate::tools;
 
 const BETWEEN_ENTRIES: &str = "\n\n";
@@ -82,29 +82,49 @@ impl Entry {
                 Block::Thinking { text, .. } => Some((Kind::Thinking, text.into())),
                 _ => None,
             },
-            Self::Tool { call, result } => {
-                let Block::ToolCall(call) = call.block() else { return None };
-                let outcome = result.as_ref().and_then(|result| match result.block() {
-                    Block::ToolResult(result) => Some(&result.outcome),
-                    _ => None,
-                });
-                Some((Kind::Tool, tool_source(call, outcome).into()))
+            Self::Tool { .. } => {
+                let (call, outcome) = self.work()?;
+                let bodies = outcome.into_iter().flat_map(|outcome| bodies(call, outcome));
+                let text = bodies.fold(headline(call), |text, body| text + &body.text());
+                Some((Kind::Tool, text.into()))
             }
         }
     }
 }
 
-/// The call on its first lines, then its diffs if it has any, or else what the model was told.
-fn tool_source(call: &ToolCall, outcome: Option<&Outcome>) -> String {
-    let mut text = format!("{} {}\n", call.name, tools::subject(call));
-    let start = text.len();
-    for fact in outcome.iter().flat_map(|outcome| &outcome.facts) {
-        if let Fact::Changed(change) = fact {
-            text.push_str(&change.diff);
+/// What stands below a finished call.
+pub(super) enum Body<'a> {
+    Diff(&'a FileChange),
+    Todos(&'a [Todo]),
+    /// A label, and the text for the user to copy.
+    Presented(&'a str, &'a str),
+    /// What the model was told, where there is nothing better to show.
+    Output(&'a str),
+}
+
+impl<'a> Body<'a> {
+    pub fn text(&self) -> Cow<'a, str> {
+        match *self {
+            Self::Diff(change) => Cow::from(&change.diff),
+            Self::Todos(todos) => todos.iter().flat_map(|todo| [&todo.content, "\n"]).collect(),
+            Self::Presented(_, text) | Self::Output(text) => text.into(),
         }
     }
-    if let Some(outcome) = outcome.filter(|_| text.len() == start) {
-        text.push_str(&outcome.text);
+}
+
+pub(super) fn headline(call: &ToolCall) -> String {
+    format!("{} {}\n", call.name, tools::subject(call))
+}
+
+pub(super) fn bodies<'a>(call: &'a ToolCall, outcome: &'a Outcome) -> Vec<Body<'a>> {
+    if let Some((label, text)) = tools::presented(call).filter(|_| !outcome.is_error) {
+        return vec![Body::Presented(label, text)];
     }
-    text
+    let shown = outcome.facts.iter().filter_map(|fact| match fact {
+        Fact::Changed(change) => Some(Body::Diff(change)),
+        Fact::Todos(todos) => Some(Body::Todos(todos)),
+        _ => None,
+    });
+    let shown: Vec<_> = shown.collect();
+    if shown.is_empty() { vec![Body::Output(&outcome.text)] } else { shown }
 }

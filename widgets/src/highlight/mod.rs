@@ -1,17 +1,19 @@
 //! Syntax highlighting, one line at a time. The syntaxes are loaded on first use.
 
+mod loading;
 mod roles;
 
 use std::cell::RefCell;
 use std::collections::HashMap;
 use std::rc::Rc;
-use std::sync::LazyLock;
 
 use ratatui::style::Style;
-use syntect::parsing::{ParseState, ScopeStack, SyntaxReference, SyntaxSet};
+use syntect::parsing::{ParseState, ScopeStack};
 
 use crate::text::{Styled, printable};
 use crate::theme::Theme;
+use loading::SYNTAXES;
+pub use loading::{Loaded, Name, defer, generation, take_wanted};
 use roles::Role;
 
 /// A longer line is left plain: it is minified or data, and some syntaxes are quadratic in it.
@@ -20,22 +22,6 @@ pub const MAX_LINE_BYTES: usize = 1000;
 const MAX_REMEMBERED_LINES: usize = 8192;
 /// How many different states one line, such as `}`, is remembered in.
 const MAX_STATES_PER_LINE: usize = 8;
-
-/// Fence tokens that models use and the syntaxes do not list.
-const ALIASES: [(&str, &str); 9] = [
-    ("shell", "sh"),
-    ("console", "sh"),
-    ("jsx", "tsx"),
-    ("jsonc", "json"),
-    ("json5", "json"),
-    ("golang", "go"),
-    ("csharp", "cs"),
-    ("python3", "py"),
-    ("docker", "dockerfile"),
-];
-const PLAIN_TOKENS: [&str; 5] = ["", "text", "txt", "plain", "plaintext"];
-
-static SYNTAXES: LazyLock<SyntaxSet> = LazyLock::new(two_face::syntax::extra_newlines);
 
 thread_local! {
     /// Parsing dwarfs layout, and the same lines come back: on a resize, on both sides of a diff,
@@ -64,25 +50,16 @@ pub struct Highlighter(Option<Rc<State>>);
 impl Highlighter {
     /// For a fence's token, such as `rust` or `py`.
     pub fn for_token(token: &str) -> Self {
-        let token = token.to_ascii_lowercase();
-        if PLAIN_TOKENS.contains(&token.as_str()) {
-            return Self::default();
-        }
-        let alias = ALIASES.iter().find(|(alias, _)| *alias == token);
-        Self::new(SYNTAXES.find_syntax_by_token(alias.map_or(&token, |(_, known)| known)))
+        Self::new(Name::Token(token.to_ascii_lowercase()))
     }
 
     /// By a file's name or extension. The file is not read.
     pub fn for_path(path: &str) -> Self {
-        let name = path.rsplit(['/', '\\']).next().unwrap_or(path);
-        match (SYNTAXES.find_syntax_by_extension(name), name.rsplit_once('.')) {
-            (None, Some((_, extension))) => Self::for_token(extension),
-            (by_name, _) => Self::new(by_name),
-        }
+        Self::new(Name::File(path.rsplit(['/', '\\']).next().unwrap_or(path).into()))
     }
 
-    fn new(syntax: Option<&SyntaxReference>) -> Self {
-        Self(syntax.map(|syntax| {
+    fn new(name: Name) -> Self {
+        Self(name.syntax().map(|syntax| {
             Rc::new(State { scopes: ScopeStack::new(), parser: ParseState::new(syntax) })
         }))
     }

@@ -8,10 +8,11 @@ use ratatui::style::Style;
 use super::checkpoint::{Checkpoint, OpenFence, Within};
 use super::containers::Containers;
 use super::inline::Inline;
+use super::page::Page;
 use super::table::Table;
 use super::{OPTIONS, language};
 use crate::highlight::Highlighter;
-use crate::text::{Breaks, Row, Styled};
+use crate::text::{Row, Styled, Wrap, locate_rows};
 use crate::theme::Theme;
 
 pub(super) struct Outcome {
@@ -34,9 +35,9 @@ pub(super) struct Renderer<'a> {
     source: &'a str,
     from: &'a Checkpoint,
     rows: &'a mut Vec<Row>,
-    width: usize,
+    page: &'a Page,
     theme: &'a Theme,
-    highlight_from: usize,
+    highlighted: Range<usize>,
     /// A line is known to open a block once the line after it is complete, since that can still
     /// make it a table's header. This is where the last such line ends.
     decided: usize,
@@ -56,8 +57,7 @@ impl<'a> Renderer<'a> {
         source: &'a str,
         from: &'a Checkpoint,
         rows: &'a mut Vec<Row>,
-        width: usize,
-        theme: &'a Theme,
+        page: &'a Page,
     ) -> Self {
         rows.truncate(from.rows);
         let line_end = source[from.position()..].rmatch_indices('\n').nth(1);
@@ -66,9 +66,9 @@ impl<'a> Renderer<'a> {
             from,
             separated: rows.is_empty() || from.within == Within::Paragraph,
             rows,
-            width,
-            theme,
-            highlight_from: 0,
+            page,
+            theme: &page.theme,
+            highlighted: 0..0,
             decided: from.position() + line_end.map_or(0, |(at, _)| at),
             containers: Containers::default(),
             inline: Inline::default(),
@@ -79,9 +79,9 @@ impl<'a> Renderer<'a> {
         }
     }
 
-    /// Leaves the code before `offset` plain.
-    pub fn highlighting_from(self, offset: usize) -> Self {
-        Self { highlight_from: offset, ..self }
+    /// Code outside `highlighted` is left plain.
+    pub fn highlighting(self, highlighted: Range<usize>) -> Self {
+        Self { highlighted, ..self }
     }
 
     pub fn run(mut self) -> Outcome {
@@ -93,6 +93,7 @@ impl<'a> Renderer<'a> {
             ends_in_paragraph = event == Event::End(TagEnd::Paragraph);
             self.event(event, self.from.locate(range.start)..self.from.locate(range.end));
         }
+        locate_rows(self.rows, self.from.rows);
         Outcome { checkpoint: self.settled, defines_links, ends_in_paragraph }
     }
 
@@ -113,7 +114,7 @@ impl<'a> Renderer<'a> {
             Event::Rule => {
                 self.begin_block(source.start, Within::Document);
                 let rule = Styled::new(&"─".repeat(self.room()), self.theme.border);
-                self.emit(&rule, source, Breaks::Anywhere);
+                self.emit(&rule, source);
             }
             _ => self.inline.event(event, source, self.theme),
         }
@@ -172,20 +173,19 @@ impl<'a> Renderer<'a> {
                 self.containers.lists.pop();
             }
             TagEnd::Item => {
-                if self.containers.item_is_empty() {
-                    self.emit(&Styled::default(), source.end..source.end, Breaks::Words);
-                }
+                self.mark_item(source.end);
                 self.containers.close();
             }
             TagEnd::CodeBlock => {
                 if let Some(mut code) = self.code.take().filter(|code| !code.line.is_empty()) {
                     self.end_code_line(&mut code);
                 }
+                self.rows.push(self.page.closing(source.end));
             }
             TagEnd::Table => {
                 let lines = self.table.take().map(|table| table.lines(self.room(), self.theme));
                 for (line, source) in lines.into_iter().flatten() {
-                    self.emit(&line, source, Breaks::Words);
+                    self.emit(&line, source);
                 }
             }
             _ => {}
@@ -220,8 +220,9 @@ impl<'a> Renderer<'a> {
         if !self.separated
             && ((top_level && within == Within::Document) || follows_blank_line(before))
         {
-            let gap = self.containers.prefix(self.theme);
-            self.rows.push(Row::gap(gap.truncated(self.width), at));
+            let mut gap = self.page.margin(false);
+            gap.append(&self.containers.prefix(self.theme));
+            self.rows.push(Row::gap(gap.truncated(self.page.width), at));
         }
         self.separated = true;
     }
@@ -229,15 +230,16 @@ impl<'a> Renderer<'a> {
     fn open_code(&mut self, kind: &CodeBlockKind<'_>, source: Range<usize>) {
         let opening_line = self.source[source.start..].find('\n').filter(|_| kind.is_fenced());
         let body = opening_line.map(|length| source.start + length + 1);
+        self.mark_item(source.start);
+        self.rows.push(self.page.opening(language(kind), self.rows.is_empty(), source.start));
+        self.separated = false;
         let highlighter = match &self.from.fence {
             Some(fence) if body == Some(fence.body) => {
                 // What led up to the fence was parsed only for its context, and has its rows.
-                self.containers.wrap(self.width, Breaks::Anywhere, self.theme);
                 self.rows.truncate(self.from.rows);
-                self.separated = false;
                 fence.highlighter.clone()
             }
-            _ if source.end < self.highlight_from => Highlighter::default(),
+            _ if !self.is_highlighted(&source) => Highlighter::default(),
             // Half a token could name another language, and load it for nothing.
             _ if body.is_none() => Highlighter::default(),
             _ => Highlighter::for_token(language(kind)),
@@ -265,12 +267,14 @@ impl<'a> Renderer<'a> {
 
     fn end_code_line(&mut self, code: &mut Code) {
         let text = code.line.trim_end_matches('\n');
-        let line = if code.highlighter.is_plain() || code.source.end < self.highlight_from {
-            Styled::new(text, self.theme.code)
-        } else {
-            code.highlighter.line(text, self.theme)
+        let line = match self.is_highlighted(&code.source) {
+            true => code.highlighter.line(text, self.theme),
+            false => Styled::new(text, self.theme.text),
         };
-        self.emit(&line, code.source.clone(), Breaks::Anywhere);
+        for mut row in Wrap::anywhere(self.page.width).line(line) {
+            row.source = code.source.clone();
+            self.rows.push(row);
+        }
         if let Some(body) = code.body.filter(|_| code.line.ends_with('\n')) {
             let fence = OpenFence {
                 body,
@@ -286,19 +290,34 @@ impl<'a> Renderer<'a> {
     fn end_line(&mut self) {
         match (self.inline.take(), &mut self.table) {
             (Some((line, _)), Some(table)) => table.push_line(line),
-            (Some((line, source)), None) => self.emit(&line, source, Breaks::Words),
+            (Some((line, source)), None) => self.emit(&line, source),
             (None, _) => {}
         }
     }
 
-    fn emit(&mut self, line: &Styled, source: Range<usize>, breaks: Breaks) {
-        // A copied list keeps its markers; copied code and quotes lose what is around them.
-        let copy_markers = breaks == Breaks::Words && !self.containers.in_quote();
-        let wrap = self.containers.wrap(self.width, breaks, self.theme);
+    fn is_highlighted(&self, source: &Range<usize>) -> bool {
+        source.end >= self.highlighted.start && source.start < self.highlighted.end
+    }
+
+    /// Gives the innermost item a row for its marker, if it has had no text to carry it.
+    fn mark_item(&mut self, at: usize) {
+        if self.containers.item_is_empty() {
+            self.emit(&Styled::default(), at..at);
+        }
+    }
+
+    fn emit(&mut self, line: &Styled, source: Range<usize>) {
+        // A copied list keeps its markers; a copied quote loses its bars.
+        let copy_markers = !self.containers.in_quote();
+        let margin = self.page.margin(self.rows.is_empty());
+        let (mut first, mut rest) = (margin.clone(), self.page.margin(false));
+        first.append(&self.containers.take_prefix(self.theme));
+        rest.append(&self.containers.prefix(self.theme));
+        let wrap = Wrap { first, rest, ..Wrap::words(self.page.width) };
         self.rows.extend(wrap.line(line).map(|mut row| {
             row.source = source.clone();
             if copy_markers && !row.continues() {
-                row.copy_gutter();
+                row.copy_gutter(&margin);
             }
             row
         }));
@@ -306,7 +325,8 @@ impl<'a> Renderer<'a> {
     }
 
     fn room(&self) -> usize {
-        self.width.saturating_sub(self.containers.prefix(self.theme).width())
+        let prefixes = self.page.mark.width() + self.containers.prefix(self.theme).width();
+        self.page.width.saturating_sub(prefixes)
     }
 }
 

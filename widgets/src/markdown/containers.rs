@@ -1,6 +1,6 @@
 //! The quotes and list items around a line, and the prefixes that they give its rows.
 
-use crate::text::{Breaks, Styled, Wrap, width};
+use crate::text::{Styled, width};
 use crate::theme::Theme;
 
 /// Deeper nesting adds no more indent.
@@ -63,15 +63,15 @@ impl Containers {
         matches!(self.drawn().last(), Some(Container::Item { marked: false, .. }))
     }
 
-    /// How to wrap the next line. An item's marker is given out once.
-    pub fn wrap(&mut self, width: usize, breaks: Breaks, theme: &Theme) -> Wrap {
+    /// The prefix of the next line's first row. An item's marker is given out once.
+    pub fn take_prefix(&mut self, theme: &Theme) -> Styled {
         let first = self.prefix(theme);
         for container in self.open.iter_mut().take(MAX_DRAWN_DEPTH) {
             if let Container::Item { marked, .. } = container {
                 *marked = true;
             }
         }
-        Wrap { width, breaks, first, rest: self.prefix(theme) }
+        first
     }
 
     pub fn prefix(&self, theme: &Theme) -> Styled {

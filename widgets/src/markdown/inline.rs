@@ -5,6 +5,7 @@ use std::ops::Range;
 use pulldown_cmark::{Event, LinkType, Tag, TagEnd};
 use ratatui::style::Style;
 
+use super::autolink;
 use crate::text::Styled;
 use crate::theme::Theme;
 
@@ -35,7 +36,9 @@ impl Inline {
 
     /// The line so far and where it is in the source, if anything was added.
     pub fn take(&mut self) -> Option<(Styled, Range<usize>)> {
-        Some((std::mem::take(&mut self.line), self.source.take()?))
+        let (line, source) = (std::mem::take(&mut self.line), self.source.take()?);
+        let links: Vec<_> = autolink::find(line.text()).collect();
+        Some((line.linked(&links), source))
     }
 
     pub fn event(&mut self, event: Event<'_>, source: Range<usize>, theme: &Theme) {

@@ -2,10 +2,12 @@
 //!
 //! As in chat, a line break in the source is a line break on screen. HTML is shown as written.
 
+mod autolink;
 mod blocks;
 mod checkpoint;
 mod containers;
 mod inline;
+mod page;
 mod stream;
 mod table;
 
@@ -15,33 +17,14 @@ use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag, TagEnd};
 
 use crate::text::Row;
 use crate::theme::Theme;
-use blocks::Renderer;
-use checkpoint::Checkpoint;
+pub use page::{Page, around};
 pub use stream::Stream;
 
 const OPTIONS: Options =
     Options::ENABLE_TABLES.union(Options::ENABLE_TASKLISTS).union(Options::ENABLE_STRIKETHROUGH);
-/// Source lines that [`render_end`] highlights above those asked for, so that a comment or string
-/// which starts there is known.
-const LEAD_IN_LINES: usize = 100;
 
 pub fn render(source: &str, width: usize, theme: &Theme) -> Vec<Row> {
-    render_highlighting_from(0, source, width, theme)
-}
-
-/// The same rows as [`render`], with only the code in about the last `rows` of them highlighted.
-/// Highlighting is most of the cost, so this shows the end of a long message at once.
-pub fn render_end(source: &str, width: usize, theme: &Theme, rows: usize) -> Vec<Row> {
-    let start = source.rmatch_indices('\n').nth(rows.saturating_add(LEAD_IN_LINES));
-    render_highlighting_from(start.map_or(0, |(at, _)| at), source, width, theme)
-}
-
-fn render_highlighting_from(start: usize, source: &str, width: usize, theme: &Theme) -> Vec<Row> {
-    let mut rows = Vec::new();
-    Renderer::new(source, &Checkpoint::default(), &mut rows, width, theme)
-        .highlighting_from(start)
-        .run();
-    rows
+    Page::new(width, theme).render(source, 0..source.len())
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -5,16 +5,16 @@
 
 use super::blocks::Renderer;
 use super::checkpoint::{Checkpoint, Within};
+use super::page::{Page, with_lead_in};
 use crate::text::Row;
-use crate::theme::Theme;
 
 /// A paragraph that grows past this is settled at a word, and put right by [`Stream::finish`].
 const MAX_OPEN_PARAGRAPH_BYTES: usize = 8 * 1024;
 
 #[derive(Clone, Debug)]
 pub struct Stream {
-    width: usize,
-    theme: Theme,
+    page: Page,
+    highlight_from: usize,
     rows: Vec<Row>,
     checkpoint: Checkpoint,
     rendered_bytes: usize,
@@ -23,11 +23,12 @@ pub struct Stream {
 }
 
 impl Stream {
-    /// A stream is bound to its width and theme: when either changes, start another.
-    pub fn new(width: usize, theme: &Theme) -> Self {
+    /// A stream is bound to its page: when that changes, start another. One that starts late
+    /// catches up sooner if it leaves the code before `highlight_from` plain.
+    pub fn new(page: Page, highlight_from: usize) -> Self {
         Self {
-            width,
-            theme: theme.clone(),
+            page,
+            highlight_from,
             rows: Vec::new(),
             checkpoint: Checkpoint::default(),
             rendered_bytes: 0,
@@ -42,7 +43,7 @@ impl Stream {
         let held =
             [self.rendered_bytes, self.checkpoint.block, self.checkpoint.position(), fence_body];
         if !held.iter().all(|&at| source.is_char_boundary(at)) {
-            *self = Self::new(self.width, &self.theme);
+            *self = Self::new(self.page.clone(), 0);
         }
         if source.len() == self.rendered_bytes {
             return;
@@ -59,24 +60,25 @@ impl Stream {
         &self.rows
     }
 
-    pub fn width(&self) -> usize {
-        self.width
+    pub fn highlight_from(&self) -> usize {
+        self.highlight_from
     }
 
-    /// The rows of the finished document, equal to those of [`render`](super::render). They are
+    /// The rows of the finished document, equal to those of [`Page::render`]. They are
     /// the streamed rows, unless the document defines link references or has a huge paragraph.
     pub fn finish(mut self, source: &str) -> Vec<Row> {
         self.update(source);
         if self.approximate {
-            return super::render(source, self.width, &self.theme);
+            return self.page.render(source, self.highlight_from..source.len());
         }
         self.rows
     }
 
     /// Returns whether the document ends in a top-level paragraph.
     fn advance(&mut self, source: &str) -> bool {
-        let outcome =
-            Renderer::new(source, &self.checkpoint, &mut self.rows, self.width, &self.theme).run();
+        let outcome = Renderer::new(source, &self.checkpoint, &mut self.rows, &self.page)
+            .highlighting(with_lead_in(source, self.highlight_from..usize::MAX))
+            .run();
         self.checkpoint = outcome.checkpoint;
         self.approximate |= outcome.defines_links;
         outcome.ends_in_paragraph

@@ -4,6 +4,7 @@
 mod measure;
 mod row;
 mod safe;
+mod spot;
 mod styled;
 mod wrap;
 
@@ -11,6 +12,7 @@ pub(crate) use measure::{grapheme_width, graphemes};
 pub use measure::{truncate, truncate_start, width};
 pub use row::{Link, Row, copy_rows, paint_rows};
 pub use safe::{Controls, printable, visible};
+pub use spot::{Spot, locate_rows, row_holding};
 pub use styled::{Styled, TAB_WIDTH};
 pub(crate) use wrap::row_end;
 pub use wrap::{Breaks, Wrap};

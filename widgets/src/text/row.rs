@@ -7,6 +7,7 @@ use ratatui::layout::Rect;
 use ratatui::style::Style;
 
 use super::measure::{fitting, grapheme_width, graphemes, width};
+use super::spot::Spot;
 use super::styled::{Copies, Styled};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -16,6 +17,9 @@ pub struct Row {
     pub(super) gutter: usize,
     /// On a row that continues the one above, the number of spaces that the break replaced.
     pub(super) wrapped: Option<usize>,
+    /// A rule around other rows, which a copy leaves out.
+    pub(super) is_frame: bool,
+    pub(super) spot: Spot,
     /// The bytes of the source that hold the line which this row shows all or part of.
     pub source: Range<usize>,
     /// The style of the cells after the text.
@@ -39,6 +43,24 @@ impl Row {
     /// A row of decoration alone, standing at `at` in the source.
     pub(crate) fn gap(line: Styled, at: usize) -> Self {
         Self { gutter: line.text().len(), source: at..at, ..line.into() }
+    }
+
+    /// Like a gap, but it adds no line to a copy.
+    pub fn frame(line: Styled, at: usize) -> Self {
+        Self { is_frame: true, ..Self::gap(line, at) }
+    }
+
+    /// With `margin` in front of its gutter.
+    #[must_use]
+    pub fn indented(self, margin: &Styled) -> Self {
+        let mut line = margin.clone();
+        line.append(&self.line);
+        Self { line, gutter: self.gutter + margin.text().len(), ..self }
+    }
+
+    /// The text without the gutter.
+    pub fn body(&self) -> &str {
+        &self.text()[self.gutter..]
     }
 
     /// Everything on the row, gutter included.
@@ -108,9 +130,9 @@ impl Row {
         }
     }
 
-    /// Makes the gutter part of the text, for a prefix that is worth copying.
-    pub(crate) fn copy_gutter(&mut self) {
-        self.gutter = 0;
+    /// Makes the gutter after `margin` part of the text, for a prefix that is worth copying.
+    pub(crate) fn copy_gutter(&mut self, margin: &Styled) {
+        self.gutter = self.gutter.min(margin.text().len());
     }
 
     fn copy(&self, cells: Range<usize>, out: &mut String) {
@@ -138,14 +160,15 @@ pub fn paint_rows<'a>(rows: impl IntoIterator<Item = &'a Row>, area: Rect, buffe
 pub fn copy_rows<'a>(rows: impl IntoIterator<Item = &'a Row>, start: usize, end: usize) -> String {
     let mut out = String::new();
     let mut rows = rows.into_iter().peekable();
-    let mut from = start;
+    let (mut from, mut is_first) = (start, true);
     while let Some(row) = rows.next() {
-        let next = rows.peek();
-        row.copy(from..next.map_or(end, |_| usize::MAX), &mut out);
-        match next.map(|next| next.wrapped) {
-            Some(Some(spaces)) => out.push_str(&" ".repeat(spaces)),
-            Some(None) => out.push('\n'),
-            None => {}
+        if !row.is_frame {
+            match row.wrapped {
+                _ if is_first => is_first = false,
+                Some(spaces) => out.push_str(&" ".repeat(spaces)),
+                None => out.push('\n'),
+            }
+            row.copy(from..rows.peek().map_or(end, |_| usize::MAX), &mut out);
         }
         from = 0;
     }

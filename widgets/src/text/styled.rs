@@ -86,8 +86,14 @@ impl Styled {
         width(&self.text)
     }
 
+    /// Each stretch of text with its style and the target that it links to.
+    pub fn pieces(&self) -> impl Iterator<Item = (&str, Style, Option<&str>)> {
+        let runs = self.runs_in(0..self.text.len());
+        runs.map(|(bytes, run)| (&self.text[bytes], run.style, run.link.as_deref()))
+    }
+
     pub fn spans(&self) -> impl Iterator<Item = (&str, Style)> {
-        self.runs_in(0..self.text.len()).map(|(bytes, run)| (&self.text[bytes], run.style))
+        self.pieces().map(|(text, style, _)| (text, style))
     }
 
     /// Fits the line in `cells`, ending it with `…` if it was cut.
@@ -103,6 +109,25 @@ impl Styled {
             cut.push(ELLIPSIS, self.runs[self.run_at(end)].style);
         }
         cut
+    }
+
+    /// Makes each of `ranges`, which are in order, a link to its own text, unless it is one already.
+    pub(crate) fn linked(self, ranges: &[Range<usize>]) -> Self {
+        if ranges.is_empty() {
+            return self;
+        }
+        let (mut line, mut done) = (Self::default(), 0);
+        for range in ranges {
+            line.append_slice(&self, done..range.start);
+            let target = Arc::from(&self.text[range.clone()]);
+            for (bytes, run) in self.runs_in(range.clone()) {
+                let link = run.link.as_ref().or(Some(&target));
+                line.push_run(&self.text[bytes], run.style, link, run.copies);
+            }
+            done = range.end;
+        }
+        line.append_slice(&self, done..self.text.len());
+        line
     }
 
     pub(super) fn append_slice(&mut self, other: &Styled, bytes: Range<usize>) {

@@ -1,6 +1,6 @@
 use proptest::prelude::*;
-use wych_widgets::markdown::{Stream, code_blocks, render, render_end};
-use wych_widgets::text::copy_rows;
+use wych_widgets::markdown::{Page, Stream, around, code_blocks, render};
+use wych_widgets::text::{Row, Styled, copy_rows, row_holding};
 use wych_widgets::theme::{ColorDepth, Theme};
 
 use crate::samples::{assert_drawable, assert_snapshot, awkward, joined, seeded, texts};
@@ -86,7 +86,7 @@ const MARKUP: &[&str] = &[
 ];
 
 fn streamed(source: &str, width: usize, step: usize) -> Stream {
-    let mut stream = Stream::new(width, &Theme::default());
+    let mut stream = Stream::new(Page::new(width, &Theme::default()), 0);
     for end in (0..source.len() + step).step_by(step) {
         stream.update(&source[..source.floor_char_boundary(end)]);
     }
@@ -103,7 +103,7 @@ fn a_tour_at_three_widths() {
 #[test]
 fn every_frame_of_a_stream_equals_the_whole() {
     let theme = Theme::default();
-    let mut stream = Stream::new(40, &theme);
+    let mut stream = Stream::new(Page::new(40, &theme), 0);
     for (end, _) in TOUR.char_indices() {
         stream.update(&TOUR[..end]);
         assert_eq!(stream.rows(), render(&TOUR[..end], 40, &theme), "{}", &TOUR[..end]);
@@ -133,7 +133,7 @@ fn a_huge_paragraph_loses_no_word_and_ends_exact() {
 fn code_is_copied_as_written() {
     let code = "cat <<EOF | some --very --long   command\n\tindented\n\nEOF";
     let source = format!("- ```sh title\n  {}\n  ```", code.replace('\n', "\n  "));
-    assert_eq!(copy_rows(&render(&source, 16, &Theme::default()), 0, usize::MAX), code);
+    assert_eq!(copy_rows(&render(&source, 16, &Theme::default())[1..], 0, usize::MAX), code);
     let block = &code_blocks(&source)[0];
     assert_eq!((block.language.as_str(), block.text.as_str(), block.source.start), ("sh", code, 2));
 }
@@ -141,7 +141,8 @@ fn code_is_copied_as_written() {
 #[test]
 fn the_end_of_a_long_message_is_exact() {
     let (source, theme) = (TOUR.repeat(20), Theme::default());
-    let (whole, end) = (render(&source, 60, &theme), render_end(&source, 60, &theme, 40));
+    let whole = render(&source, 60, &theme);
+    let end = Page::new(60, &theme).render(&source, around(&source, source.len(), 40));
     assert_eq!(texts(&end), texts(&whole));
     assert_eq!(end[end.len() - 40..], whole[whole.len() - 40..]);
     assert_ne!(end, whole);
@@ -151,6 +152,39 @@ fn the_end_of_a_long_message_is_exact() {
 fn code_keeps_its_backticks_without_colour() {
     let theme = Theme::default().degraded(ColorDepth::None);
     assert_eq!(texts(&render("run `ls`", 20, &theme)), ["run `ls`"]);
+}
+
+#[test]
+fn prose_hangs_from_the_mark_and_code_stays_at_the_edge() {
+    let theme = Theme::default();
+    let page = Page { mark: Styled::new("◆ ", theme.text), ..Page::new(12, &theme) };
+    let rows = page.render("one two three\n1. run\n   ```sh\n   ls\n   ```", 0..0);
+    assert_eq!(
+        texts(&rows),
+        ["◆ one two", "  three", "  ", "  1. run", "┌─ sh ──────", "ls", "└───────────"]
+    );
+    assert_eq!(copy_rows(&rows, 0, usize::MAX), "one two three\n\n1. run\nls");
+}
+
+#[test]
+fn files_and_addresses_become_links() {
+    let source = "See `src/a_b.rs:12`, (b.py:3-9) and https://example.com/a_(b). Not and/or, \
+        1.5/2.5, example.com:80, 127.0.0.1:80 or a.b: c.";
+    let rows = render(source, 200, &Theme::default());
+    let targets: Vec<_> = rows.iter().flat_map(Row::links).map(|link| link.target).collect();
+    assert_eq!(targets, ["src/a_b.rs:12", "b.py:3-9", "https://example.com/a_(b)"]);
+}
+
+#[test]
+fn a_spot_names_the_same_word_at_every_width() {
+    let wide = render(TOUR, 120, &Theme::default());
+    let row = wide.iter().find(|row| row.text().contains("higher")).unwrap();
+    let spot = row.spot_at(row.text().find("higher").unwrap());
+    for width in 14..60 {
+        let rows = render(TOUR, width, &Theme::default());
+        let row = &rows[row_holding(&rows, spot)];
+        assert!(row.text()[row.cell_from(spot)..].starts_with("higher"), "{width}");
+    }
 }
 
 proptest! {
@@ -165,6 +199,7 @@ proptest! {
     fn any_document_fits_any_width(source in awkward(MARKUP), width in 0..=80usize) {
         let rows = streamed(&source, width, 7).finish(&source);
         assert_drawable(&rows, width);
+        prop_assert!(rows.is_sorted_by(|a, b| a.spot() < b.spot()));
         prop_assert!(rows.iter().all(|row| source.get(row.source.clone()).is_some()));
         prop_assert_eq!(rows, render(&source, width, &Theme::default()));
     }

@@ -1,0 +1,48 @@
+//! When to draw. A key is echoed at once and first, streamed output is gathered into frames, and
+//! anything else is drawn as soon as it has happened.
+
+use std::time::Duration;
+
+use tokio::time::Instant;
+
+use crate::app::{Frame, Msg};
+
+const STREAM_FRAME: Duration = Duration::from_millis(16);
+
+pub struct Pace {
+    /// When the last whole frame was drawn.
+    drawn_at: Instant,
+    /// When the next one is due, if anything has changed.
+    pub due: Option<Instant>,
+    has_input: bool,
+}
+
+impl Pace {
+    pub fn start() -> Self {
+        let now = Instant::now();
+        Self { drawn_at: now, due: Some(now), has_input: false }
+    }
+
+    pub fn idle() -> Self {
+        Self { due: None, ..Self::start() }
+    }
+
+    pub fn note(&mut self, msg: &Msg) {
+        self.has_input |= msg.is_input();
+        // An echo may leave the transcript as it was, so a whole frame always follows it.
+        let can_wait = msg.is_input() || msg.is_trickle();
+        let due = self.drawn_at + if can_wait { STREAM_FRAME } else { Duration::ZERO };
+        self.due = Some(self.due.map_or(due, |earlier| earlier.min(due)));
+    }
+
+    /// The frame to draw now, if any.
+    pub fn take(&mut self) -> Option<Frame> {
+        if std::mem::take(&mut self.has_input) {
+            return Some(Frame::Echo);
+        }
+        let now = Instant::now();
+        self.due.take_if(|due| *due <= now)?;
+        self.drawn_at = now;
+        Some(Frame::Whole)
+    }
+}
