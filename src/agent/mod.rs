@@ -213,12 +213,26 @@ impl Agent {
 
     /// Records a report. One about an unknown operation is dropped.
     pub fn receive(&mut self, op: OpId, report: Report, cx: &mut Context) {
+        if let Report::Streamed(deltas) = &report {
+            deltas.iter().for_each(|delta| self.heed(delta, cx));
+        }
         if let Some((_, request)) = self.side_calls.iter_mut().find(|(_, it)| it.op == op) {
             return request.receive(report, cx);
         }
         match self.turn.as_mut().map(|turn| &mut turn.phase) {
             Some(Phase::Requesting(request)) if request.op == op => request.receive(report, cx),
             Some(Phase::Working(batch)) => batch.receive(op, report),
+            _ => {}
+        }
+    }
+
+    /// Takes from a stream what outlasts its request.
+    fn heed(&mut self, delta: &Delta, cx: &mut Context) {
+        match delta {
+            Delta::Learned(model) if model.name() == self.setup.model.name() => {
+                self.setup.model = Arc::clone(model);
+            }
+            Delta::Warning(text) => cx.emit(Event::Warned(text.clone())),
             _ => {}
         }
     }

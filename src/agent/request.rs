@@ -83,6 +83,8 @@ impl Request {
                 (Delta::Thinking(text), _) => self.parts.push(Part::Thinking(text)),
                 (Delta::Calling(name), _) => self.parts.push(Part::Calling(name)),
                 (Delta::Usage(usage), _) => self.usage = usage,
+                (Delta::Learned(model), _) => self.model = model,
+                (Delta::Warning(_), _) => {}
             }
         }
         self.heard_at = cx.at;

@@ -172,7 +172,7 @@ impl Agent {
         ModelRequest {
             model: Arc::clone(&self.setup.model),
             system: Arc::clone(&self.setup.system),
-            tools: self.setup.tools.specs(),
+            tools: self.setup.tools.specs(&self.setup.model),
             may_call_tools,
             messages: self.history.iter().map(window::sent).collect(),
             max_tokens: self.setup.max_tokens,

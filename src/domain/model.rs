@@ -2,6 +2,7 @@
 
 use std::ops::AddAssign;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use url::{Host, Url};
 
@@ -28,11 +29,14 @@ pub const KEY_NAMES: [&str; 14] = [
 ];
 
 /// A wire protocol.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Api {
     AnthropicMessages,
     ChatCompletions,
+    Responses,
+    Gemini,
+    Ollama,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -42,7 +46,7 @@ pub struct Endpoint {
     pub vendor: String,
     pub api: Api,
     pub base_url: String,
-    /// The provider's own service, which takes fields that compatible servers may reject.
+    /// The vendor's own service, which takes fields that compatible servers may reject.
     pub first_party: bool,
     /// The name of the credential to send. Its value never leaves `host`.
     pub key_name: Option<String>,
@@ -53,6 +57,10 @@ impl Endpoint {
     pub fn host(&self) -> String {
         let Ok(url) = Url::parse(&self.base_url) else { return self.provider.clone() };
         url[url::Position::BeforeHost..url::Position::AfterPort].to_owned()
+    }
+
+    pub fn is_home_of(&self, vendor: &str) -> bool {
+        self.first_party && self.vendor == vendor
     }
 
     /// Whether the server is on this machine.
@@ -85,6 +93,8 @@ pub struct Model {
     pub efforts: Vec<Effort>,
     /// False only when it is known not to.
     pub sees_images: bool,
+    /// It is offered `ApplyPatch` in place of `Edit`.
+    pub writes_patches: bool,
 }
 
 impl Model {
@@ -159,7 +169,9 @@ pub enum ThinkingOff {
 }
 
 /// How hard a model should think.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+)]
 #[serde(rename_all = "snake_case")]
 pub enum Effort {
     None,
@@ -182,6 +194,16 @@ pub struct Usage {
 }
 
 impl Usage {
+    /// From counts in which `prompt` includes the tokens read from and written to the cache.
+    pub fn from_inclusive(prompt: u64, read: u64, written: u64, output: u64) -> Self {
+        Self {
+            input_tokens: prompt.saturating_sub(read).saturating_sub(written),
+            output_tokens: output,
+            cache_creation_input_tokens: written,
+            cache_read_input_tokens: read,
+        }
+    }
+
     /// The tokens that were sent, cached or not.
     pub fn prompt(&self) -> u64 {
         self.total() - self.output_tokens

@@ -31,6 +31,10 @@ pub enum Delta {
     Calling(String),
     /// The usage so far, which is billed even if the reply never ends.
     Usage(Usage),
+    /// The request's model as its server describes it, with its real window.
+    Learned(Arc<Model>),
+    /// For the user: something was left out so that the request could go on.
+    Warning(String),
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -2,15 +2,18 @@
 //! for `https` reads the system's root certificates.
 
 use std::error::Error;
+use std::fmt::Display;
 use std::sync::Arc;
 
 use reqwest::header::HeaderValue;
 use reqwest::redirect::Policy;
-use reqwest::{Client, RequestBuilder, Url};
+use reqwest::{Certificate, Client, RequestBuilder, Url};
 use tokio::sync::OnceCell;
 
 use super::credentials::Credentials;
 
+/// Each names a PEM file of authorities to trust besides the system's.
+pub const CA_VARIABLES: [&str; 2] = ["WYCH_CA_FILE", "NODE_EXTRA_CA_CERTS"];
 const MAX_REDIRECTS: usize = 5;
 const USER_AGENT: &str = concat!("wych/", env!("CARGO_PKG_VERSION"));
 
@@ -51,13 +54,27 @@ fn build(tls: bool, local: bool) -> Result<Client, String> {
     )]
     let _ = rustls::crypto::ring::default_provider().install_default();
     let mut builder = Client::builder().user_agent(USER_AGENT).redirect(same_origin_redirects());
-    if !tls {
-        builder = builder.tls_certs_only([]);
-    }
+    builder = if tls { builder.tls_certs_merge(own_roots()?) } else { builder.tls_certs_only([]) };
     if local {
         builder = builder.no_proxy();
     }
     builder.build().map_err(|error| format!("Cannot set up HTTP: {}", root_cause(&error)))
+}
+
+fn own_roots() -> Result<Vec<Certificate>, String> {
+    let mut roots = Vec::new();
+    for name in CA_VARIABLES {
+        let Some(path) = std::env::var_os(name).filter(|path| !path.is_empty()) else { continue };
+        let unusable = |why: &dyn Display| format!("{name}: {}: {why}", path.display());
+        let bytes = std::fs::read(&path).map_err(|error| unusable(&error))?;
+        let text = encoding_rs::UTF_8.decode(&bytes).0;
+        let found = Certificate::from_pem_bundle(text.as_bytes()).unwrap_or_default();
+        if found.is_empty() {
+            return Err(unusable(&"it holds no certificate in PEM form"));
+        }
+        roots.extend(found);
+    }
+    Ok(roots)
 }
 
 /// Following any other redirect would hand the key and the conversation to another server.

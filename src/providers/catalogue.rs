@@ -5,18 +5,26 @@
 use serde::Deserialize;
 use serde::de::value::{Error, StrDeserializer};
 
-use super::vendors::PROVIDERS;
+use super::vendors::{PROVIDERS, provider};
 use crate::domain::{Effort, Endpoint, LongPrice, Model, Price, Thinking, ThinkingOff};
 
 const TABLE: &str = include_str!("catalogue.tsv");
 const UNKNOWN_WINDOW: u64 = 128_000;
 
-/// A model that is not listed but is named like a family is taken to be newer than its members.
-/// These are the start of the name, the maker and the cells after the id.
-const FAMILIES: [(&str, &str, &str); 4] = [
+const EARLY_OPUS: &str =
+    "200000\t32000\ton_request\tnone,low,medium,high,xhigh,max\tyes\t15,75,1.5,18.75\t-";
+const EARLY_SONNET: &str =
+    "200000\t64000\ton_request\tnone,low,medium,high,xhigh,max\tyes\t3,15,0.3,3.75\t-";
+
+/// For a model that is not listed: the start of its name, its maker and the cells after the id.
+/// Retired models live on behind gateways. Any other is taken to be newer than those listed.
+const FAMILIES: [(&str, &str, &str); 7] = [
     ("claude-3", "anthropic", "200000\t4096\tnever\tnone\tyes\t-\t-"),
-    ("claude-opus-4-1", "anthropic", "200000\t32000\ton_request\tnone,low,medium,high\tyes\t-\t-"),
+    ("claude-opus-4-1", "anthropic", EARLY_OPUS),
+    ("claude-opus-4-20", "anthropic", EARLY_OPUS),
+    ("claude-sonnet-4", "anthropic", EARLY_SONNET),
     ("claude-", "anthropic", "200000\t32000\thidden\tlow,medium,high,xhigh,max\tyes\t-\t-"),
+    ("gemini-2.0", "gemini", "1048576\t8192\tnever\tnone\tyes\t-\t-"),
     ("gemini-", "gemini", "1048576\t65536\tadaptive\tlow,medium,high\tyes\t-\t-"),
 ];
 
@@ -103,23 +111,27 @@ pub fn maker(id: &str) -> Option<&'static str> {
 }
 
 pub fn describe(id: &str, endpoint: Endpoint) -> Model {
-    let listing = find(&endpoint.vendor, id).or_else(|| Some(original(id)?.1));
+    // What the user runs is whatever they gave that name, and costs nothing.
+    let is_own = provider(&endpoint.vendor).is_some_and(|vendor| vendor.local);
+    let listing = find(&endpoint.vendor, id).or_else(|| Some(original(id)?.1)).filter(|_| !is_own);
     let unknown = Model {
         id: id.to_owned(),
         window: UNKNOWN_WINDOW,
         window_is_guess: true,
         max_output: None,
-        price: endpoint.is_local().then(Price::default),
+        price: (is_own || endpoint.is_local()).then(Price::default),
         long_price: None,
         thinking: Thinking::OnRequest,
         efforts: Vec::new(),
         sees_images: true,
+        writes_patches: writes_patches(id),
         endpoint,
     };
     let Some(listing) = listing else { return unknown };
     Model {
         window: listing.window,
-        window_is_guess: false,
+        // A server on this machine may answer to any name.
+        window_is_guess: unknown.endpoint.is_local(),
         max_output: Some(listing.max_output),
         price: listing.price.or(unknown.price),
         long_price: listing.long_price,
@@ -128,6 +140,13 @@ pub fn describe(id: &str, endpoint: Endpoint) -> Model {
         sees_images: listing.sees_images,
         ..unknown
     }
+}
+
+/// OpenAI has trained its models on the patch format since GPT-4.1.
+fn writes_patches(id: &str) -> bool {
+    let name = id.rsplit('/').next().unwrap_or(id);
+    let is_older = ["gpt-3", "gpt-4"].iter().any(|old| name.starts_with(old));
+    name.starts_with("gpt-4.1") || (name.starts_with("gpt-") && !is_older)
 }
 
 #[cfg(test)]

@@ -6,7 +6,7 @@ use std::collections::HashSet;
 use serde_json::{Map, Value};
 
 use super::Fault;
-use crate::domain::{Block, Delta, Reply, Stop, ToolCall, Usage};
+use crate::domain::{Api, Block, Delta, Reply, Stop, ToolCall, Usage};
 
 /// Several times what the largest output cap can produce.
 const MAX_REPLY_BYTES: usize = 16 << 20;
@@ -17,6 +17,7 @@ pub enum Kind {
     Text,
     Thinking,
     RedactedThinking,
+    Opaque(Api),
     Call,
 }
 
@@ -68,9 +69,45 @@ impl Draft {
             | (Kind::Thinking, Some(Delta::Thinking(text))) => text.push_str(piece),
             (Kind::Text, _) => self.deltas.push(Delta::Text(piece.to_owned())),
             (Kind::Thinking, _) => self.deltas.push(Delta::Thinking(piece.to_owned())),
-            (Kind::RedactedThinking | Kind::Call, _) => {}
+            (Kind::RedactedThinking | Kind::Opaque(_) | Kind::Call, _) => {}
         }
         Ok(())
+    }
+
+    /// The last part, opaque ones aside, if it is of this kind.
+    pub fn current(&self, kind: Kind) -> Option<usize> {
+        self.last_spoken().filter(|&part| self.parts[part].kind == kind)
+    }
+
+    fn last_spoken(&self) -> Option<usize> {
+        self.parts.iter().rposition(|part| !matches!(part.kind, Kind::Opaque(_)))
+    }
+
+    /// Adds to the current text or thinking, or else begins some.
+    pub fn write(&mut self, kind: Kind, piece: &str) -> Result<(), Fault> {
+        let part = match self.current(kind) {
+            _ if piece.is_empty() => return Ok(()),
+            Some(part) => part,
+            None => self.open(kind)?,
+        };
+        self.append(part, piece)
+    }
+
+    pub fn whole_call(
+        &mut self,
+        id: Option<&str>,
+        name: Option<&str>,
+        arguments: &Value,
+    ) -> Result<(), Fault> {
+        let part = self.open(Kind::Call)?;
+        self.label(part, id, name)?;
+        if arguments.is_null() { Ok(()) } else { self.append(part, &arguments.to_string()) }
+    }
+
+    /// Adds what the server wants back.
+    pub fn keep(&mut self, api: Api, data: &Value) -> Result<(), Fault> {
+        let part = self.open(Kind::Opaque(api))?;
+        self.append(part, &data.to_string())
     }
 
     pub fn sign(&mut self, part: usize, piece: &str) -> Result<(), Fault> {
@@ -115,8 +152,8 @@ impl Draft {
 
     /// `position` is the reply's place in the conversation, which keeps made-up ids apart.
     pub fn finish(self, position: usize) -> Option<Reply> {
+        let last = self.last_spoken();
         let stop = self.stop?;
-        let count = self.parts.len();
         let mut ids = HashSet::new();
         let blocks = self.parts.into_iter().enumerate().filter_map(|(index, part)| {
             let Part { kind, body, signature, mut id, name } = part;
@@ -128,13 +165,16 @@ impl Draft {
                     Some(Block::Thinking { text: body, signature })
                 }
                 Kind::RedactedThinking => Some(Block::RedactedThinking { data: body }),
+                Kind::Opaque(api) => {
+                    (!body.is_empty()).then_some(Block::Opaque { api, data: body })
+                }
                 Kind::Call if matches!(stop, Stop::Refused(_)) => None,
                 Kind::Call => {
                     while id.is_empty() || !ids.insert(id.clone()) {
                         id = format!("call_{position}_{index}{id}");
                     }
                     // Some servers close the JSON of a call that they cut short.
-                    let cut = stop == Stop::OutputLimit && index + 1 == count;
+                    let cut = stop == Stop::OutputLimit && Some(index) == last;
                     let input = if cut { Value::String(body) } else { arguments(body) };
                     Some(Block::ToolCall(ToolCall { id, name, input }))
                 }
@@ -144,7 +184,8 @@ impl Draft {
         Some(Reply { id: self.id, content, stop, usage: self.usage })
     }
 
-    fn spend(&mut self, bytes: usize) -> Result<(), Fault> {
+    /// Counts bytes towards the limit on a reply.
+    pub fn spend(&mut self, bytes: usize) -> Result<(), Fault> {
         self.bytes += bytes;
         if self.bytes > MAX_REPLY_BYTES { Err(Fault::TooLarge) } else { Ok(()) }
     }

@@ -8,7 +8,7 @@ use std::time::Duration;
 use jiff::fmt::rfc2822::DateTimeParser;
 use serde_json::Value;
 
-use super::{Fault, filled, select};
+use super::{Blame, Fault, endpoint, filled, list};
 use crate::domain::{ErrorKind, Model, ModelError, Stamp};
 
 /// These arrive as 429 or in a stream, but waiting does not help.
@@ -22,11 +22,13 @@ const OUT_OF_CREDIT: [&str; 4] = [
 const OVERFLOW_CODES: [&str; 2] = ["context_length_exceeded", "exceed_context_size_error"];
 
 /// In lower case.
-const OVERFLOW_PHRASES: [&str; 12] = [
+const OVERFLOW_PHRASES: [&str; 14] = [
     "context size has been exceeded",
     "exceed context limit",
     "exceeds the available context size",
+    "exceeds the context length",
     "exceeds the context window",
+    "exceeds the maximum number of tokens",
     "greater than the context length",
     "input is too long",
     "longer than the context length",
@@ -37,15 +39,24 @@ const OVERFLOW_PHRASES: [&str; 12] = [
     "too large for model with",
 ];
 
+/// Gemini and xAI say this of a bad key in a 400. In lower case.
+const BAD_KEY_PHRASES: [&str; 2] = ["api key not valid", "incorrect api key"];
+
 /// The status that an error inside a stream would have had on its own.
-const STATUS_OF_CODE: [(&str, u16); 7] = [
+const STATUS_OF_CODE: [(&str, u16); 13] = [
     ("invalid_api_key", 401),
     ("authentication_error", 401),
     ("permission_error", 403),
     ("not_found_error", 404),
     ("request_too_large", 413),
     ("rate_limit_error", 429),
+    ("rate_limit_exceeded", 429),
     ("invalid_request_error", 400),
+    ("invalid_prompt", 400),
+    ("invalid_encrypted_content", 400),
+    ("invalid_image", 400),
+    ("invalid_base64_image", 400),
+    ("image_parse_error", 400),
 ];
 
 /// An HTTP response that is not a stream of events.
@@ -61,11 +72,7 @@ impl Failure<'_> {
     pub fn classify(&self, model: &Model) -> ModelError {
         let body = serde_json::from_str(self.body).unwrap_or(Value::Null);
         let complaint = Complaint::new(&body, self.body);
-        let status = match self.status {
-            200..300 if !body["error"].is_null() => complaint.implied_status(),
-            status => status,
-        };
-        let mut error = complaint.judge(model, status);
+        let mut error = complaint.judge(model, self.status_given(&body));
         let retry = match (self.header)("x-should-retry") {
             _ if error.kind == ErrorKind::Overflow || complaint.has(&OUT_OF_CREDIT) => {
                 return error;
@@ -75,10 +82,27 @@ impl Failure<'_> {
             _ => error.kind != ErrorKind::Fatal,
         };
         error.kind = match retry {
-            true => ErrorKind::Transient { retry_after: self.retry_after() },
+            true => ErrorKind::Transient {
+                retry_after: self.retry_after().or_else(|| complaint.retry_delay()),
+            },
             false => ErrorKind::Fatal,
         };
         error
+    }
+
+    /// What the request would pass without.
+    pub fn blame(&self) -> Option<Blame> {
+        let body = serde_json::from_str(self.body).unwrap_or(Value::Null);
+        Complaint::new(&body, self.body).blame(self.status_given(&body), self.body)
+    }
+
+    fn status_given(&self, body: &Value) -> u16 {
+        match self.status {
+            200..300 if !body["error"].is_null() => {
+                Complaint::new(body, self.body).implied_status()
+            }
+            status => status,
+        }
     }
 
     fn retry_after(&self) -> Option<Duration> {
@@ -95,6 +119,12 @@ impl Failure<'_> {
             Some(date("retry-after")?.since(date("date").unwrap_or(self.now)))
         })
     }
+}
+
+pub(super) fn blame_in_stream(fault: &Fault) -> Option<Blame> {
+    let Fault::Reported(body) = fault else { return None };
+    let complaint = Complaint::new(body, "");
+    complaint.blame(complaint.implied_status(), &complaint.error.to_string())
 }
 
 pub(super) fn from_stream(model: &Model, fault: Fault) -> ModelError {
@@ -140,8 +170,23 @@ impl<'a> Complaint<'a> {
     }
 
     fn is_overflow(&self) -> bool {
+        self.has(&OVERFLOW_CODES) || self.says(&OVERFLOW_PHRASES)
+    }
+
+    fn says(&self, phrases: &[&str]) -> bool {
         let message = self.message.to_lowercase();
-        self.has(&OVERFLOW_CODES) || OVERFLOW_PHRASES.iter().any(|phrase| message.contains(phrase))
+        phrases.iter().any(|phrase| message.contains(phrase))
+    }
+
+    /// Takes the whole text, as a gateway may put the cause beside a message of its own.
+    fn blame(&self, status: u16, whole: &str) -> Option<Blame> {
+        Blame::of(status, whole).filter(|_| !self.is_overflow())
+    }
+
+    /// Gemini asks for a wait in the body, as in `"retryDelay": "7.5s"`.
+    fn retry_delay(&self) -> Option<Duration> {
+        let delay = list(&self.error["details"]).iter().find_map(|it| it["retryDelay"].as_str())?;
+        Duration::try_from_secs_f64(delay.strip_suffix('s')?.parse().ok()?).ok()
     }
 
     fn judge(&self, model: &Model, status: u16) -> ModelError {
@@ -149,7 +194,7 @@ impl<'a> Complaint<'a> {
         const RETRY: ErrorKind = ErrorKind::Transient { retry_after: None };
 
         let host = model.endpoint.host();
-        let address = select::address_variable(&model.endpoint);
+        let address = endpoint::address_source(&model.endpoint);
         let (kind, advice) = match status {
             _ if status == 402 || self.has(&OUT_OF_CREDIT) => (
                 Fatal,
@@ -159,7 +204,9 @@ impl<'a> Complaint<'a> {
             _ if status == 413 || (status >= 400 && self.is_overflow()) => {
                 (Overflow, format!("The conversation is too long for {}.", model.id))
             }
-            401 => (Fatal, select::key_advice(&model.endpoint)),
+            _ if status == 401 || self.says(&BAD_KEY_PHRASES) => {
+                (Fatal, endpoint::key_advice(&model.endpoint))
+            }
             403 => {
                 (Fatal, format!("{host} denied access. Check that your key may use {}.", model.id))
             }

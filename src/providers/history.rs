@@ -1,106 +1,43 @@
-//! Repairs a stored conversation into one that every provider accepts.
+//! Repairs a stored conversation into one that the request's model accepts.
 //!
 //! What is done to a message depends only on that message and those before it, so a longer
 //! history gives the same leading bytes. Prompt caches and thinking signatures rely on that.
 
 use std::borrow::Cow;
 use std::collections::HashSet;
-use std::sync::Arc;
+use std::mem;
 
-use serde::{Serialize, Serializer};
-use serde_json::{Map, Value};
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::domain::{Block, Message, Role, ToolCall};
+use super::quirks::Quirks;
+use super::refusals::{Refusals, seal};
+use super::turn::{Answer, Arguments, Call, Said, Shown, Turn, UserTurn};
+use crate::domain::{Block, Image, Message, Model, ModelRequest, Role, ToolCall, ToolResult};
 
 /// OpenAI's limit, which is the lowest.
 const MAX_ID_BYTES: usize = 40;
+const SHORT_ID_BYTES: usize = 9;
 const MAX_NAME_BYTES: usize = 64;
 
 const UNKNOWN_OUTCOME: &str = "No result was recorded for this call, so its outcome is unknown: \
     it may have run fully, partly or not at all. Check before you repeat it.";
 const NO_OUTPUT: &str = "(no output)";
+const NO_IMAGE: &str = "[An image belongs here, but your server does not accept it.]";
 /// Stands where the protocols need a user turn and the history has none.
 const GO_ON: &str = "Continue.";
 
-/// Turns alternate, the first and the last are the user's, and none is empty.
-#[derive(Debug)]
-pub enum Turn<'a> {
-    /// One answer for each call of the turn before, in the same order, and then any text.
-    User {
-        answers: Vec<Answer<'a>>,
-        texts: Vec<Cow<'a, str>>,
-    },
-    Assistant(Vec<Said<'a>>),
-}
-
-#[derive(Debug)]
-pub enum Said<'a> {
-    Text(&'a str),
-    Thinking { text: &'a str, signature: &'a str },
-    RedactedThinking(&'a str),
-    Call { id: Cow<'a, str>, name: Cow<'a, str>, input: Arguments<'a> },
-}
-
-#[derive(Debug)]
-pub struct Answer<'a> {
-    pub id: Cow<'a, str>,
-    pub text: &'a str,
-    pub is_error: bool,
-}
-
-/// Serialises as an object, which is empty if the model wrote anything else.
-#[derive(Clone, Copy, Debug)]
-pub struct Arguments<'a>(Option<&'a Map<String, Value>>);
-
-impl Serialize for Arguments<'_> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_map(self.0.into_iter().flatten())
-    }
-}
-
-/// Thinking that a server has refused to take back, and that is left out from then on.
-#[derive(Debug, Default)]
-pub struct StaleThinking(HashSet<u64>);
-
-impl StaleThinking {
-    /// Marks all the thinking in `messages`, as leaving out only some can be refused too.
-    /// Returns whether any of it was new.
-    pub fn mark(&mut self, messages: &[Arc<Message>]) -> bool {
-        let before = self.0.len();
-        let seals = messages.iter().flat_map(|message| &message.content).filter_map(seal);
-        self.0.extend(seals.map(|seal| xxh3_64(seal.as_bytes())));
-        self.0.len() > before
-    }
-
-    fn holds(&self, seal: &str) -> bool {
-        !self.0.is_empty() && self.0.contains(&xxh3_64(seal.as_bytes()))
-    }
-}
-
-/// What a server checks a thinking block by.
-fn seal(block: &Block) -> Option<&str> {
-    let seal = match block {
-        Block::Thinking { signature, .. } => signature.as_deref(),
-        Block::RedactedThinking { data } => Some(data.as_str()),
-        _ => None,
-    };
-    seal.filter(|seal| !seal.is_empty())
-}
-
-/// `model` is the `provider/model` that will read the result.
-pub fn repair<'a>(
-    messages: &'a [Arc<Message>],
-    model: &str,
-    stale: &StaleThinking,
-) -> Vec<Turn<'a>> {
-    let mut repair = Repair::default();
-    for message in messages {
+pub fn repair<'a>(request: &'a ModelRequest, refusals: &'a Refusals) -> Vec<Turn<'a>> {
+    let model = &request.model;
+    let short_ids = Quirks::of(&model.endpoint).short_ids;
+    let (turns, ids, answers, shown) = Default::default();
+    let mut repair = Repair { model, refusals, short_ids, turns, ids, answers, shown };
+    let name = model.name();
+    for message in &request.messages {
         match message.role {
             Role::User => repair.user(message),
             Role::Assistant => {
-                let own = message.origin.as_ref().is_some_and(|origin| origin.model == model);
-                repair.assistant(message, |seal| own && !stale.holds(seal));
+                let is_own = message.origin.as_ref().is_some_and(|origin| origin.model == name);
+                repair.assistant(message, is_own);
             }
         }
     }
@@ -108,38 +45,52 @@ pub fn repair<'a>(
     repair.turns
 }
 
-#[derive(Default)]
 struct Repair<'a> {
+    model: &'a Model,
+    refusals: &'a Refusals,
+    short_ids: bool,
     turns: Vec<Turn<'a>>,
     ids: HashSet<Cow<'a, str>>,
     /// The user turn being gathered. An answer still awaited has its call's stored id beside it.
     answers: Vec<(Option<&'a str>, Answer<'a>)>,
-    texts: Vec<Cow<'a, str>>,
+    shown: Vec<Shown<'a>>,
 }
 
 impl<'a> Repair<'a> {
     fn user(&mut self, message: &'a Message) {
         for block in &message.content {
             match block {
-                Block::Text { text } if !is_blank(text) => self.texts.push(text.into()),
-                Block::Notice { text } if !is_blank(text) => self.texts.push(reminder(text)),
-                Block::ToolResult(result) => {
-                    let id = Some(result.call_id.as_str());
-                    let call = self.answers.iter_mut().find(|(awaited, _)| *awaited == id);
-                    if let Some((awaited, answer)) = call {
-                        let text = &result.outcome.text;
-                        *awaited = None;
-                        answer.text = if is_blank(text) { NO_OUTPUT } else { text };
-                        answer.is_error = result.outcome.is_error;
-                    }
+                Block::Text { text } if !is_blank(text) => {
+                    self.shown.push(Shown::Text(text.into()))
                 }
+                Block::Notice { text } if !is_blank(text) => self.shown.push(reminder(text)),
+                Block::Image(image) if self.takes(image) => self.shown.push(Shown::Image(image)),
+                Block::Image(_) => self.shown.push(Shown::Text(NO_IMAGE.into())),
+                Block::ToolResult(result) => self.result(result),
                 _ => {}
             }
         }
     }
 
+    fn takes(&self, image: &Image) -> bool {
+        self.model.sees_images && !self.refusals.holds(self.model, &image.data)
+    }
+
+    fn result(&mut self, ToolResult { call_id, outcome }: &'a ToolResult) {
+        let images: Vec<_> = outcome.images.iter().filter(|image| self.takes(image)).collect();
+        let call = self.answers.iter_mut().find(|(awaited, _)| *awaited == Some(call_id));
+        let Some((awaited, answer)) = call else { return };
+        *awaited = None;
+        answer.text = if is_blank(&outcome.text) { NO_OUTPUT } else { &outcome.text }.into();
+        answer.is_error = outcome.is_error;
+        if images.len() < outcome.images.len() {
+            answer.text = format!("{}\n{NO_IMAGE}", answer.text).into();
+        }
+        answer.images = images;
+    }
+
     /// Two replies in a row are not merged: the request that drew the second ended in a user turn.
-    fn assistant(&mut self, message: &'a Message, replays: impl Fn(&str) -> bool) {
+    fn assistant(&mut self, message: &'a Message, is_own: bool) {
         let speaks = |block: &Block| match block {
             Block::Text { text } => !is_blank(text),
             block => matches!(block, Block::ToolCall(_)),
@@ -147,40 +98,58 @@ impl<'a> Repair<'a> {
         // A message may not end in thinking, nor be empty.
         let Some(last) = message.content.iter().rposition(speaks) else { return };
         self.end_user_turn();
-        let said = message.content[..=last].iter().filter_map(|block| {
-            match (block, seal(block).filter(|seal| replays(seal))) {
-                (Block::Text { text }, _) if speaks(block) => Some(Said::Text(text)),
-                (Block::ToolCall(call), _) => Some(self.call(call)),
-                (Block::Thinking { text, .. }, Some(signature)) => {
-                    Some(Said::Thinking { text, signature })
-                }
-                (Block::RedactedThinking { .. }, Some(data)) => Some(Said::RedactedThinking(data)),
-                _ => None,
+        let said = message.content.iter().enumerate().filter_map(|(index, block)| match block {
+            Block::Text { text } if speaks(block) => Some(Said::Text(text)),
+            Block::ToolCall(call) => Some(Said::Call(self.call(call))),
+            _ if !is_own || seal(block).is_some_and(|it| self.refusals.holds(self.model, it)) => {
+                None
             }
+            Block::Opaque { api, data } if *api == self.model.endpoint.api => {
+                serde_json::from_str(data).ok().map(Said::Opaque)
+            }
+            _ if index > last => None,
+            Block::Thinking { text, .. } => Some(Said::Thinking { text, signature: seal(block) }),
+            Block::RedactedThinking { .. } => seal(block).map(Said::RedactedThinking),
+            _ => None,
         });
         let turn = Turn::Assistant(said.collect());
         self.turns.push(turn);
     }
 
-    fn call(&mut self, call: &'a ToolCall) -> Said<'a> {
-        let mut id = legal(&call.id, MAX_ID_BYTES);
+    fn call(&mut self, call: &'a ToolCall) -> Call<'a> {
+        let mut id = self.fitted(legal(&call.id, MAX_ID_BYTES));
         let mut serial = self.ids.len();
         while !self.ids.insert(id.clone()) {
-            id = format!("call_{serial}").into();
+            id = self.fitted(format!("call_{serial}").into());
             serial += 1;
         }
-        let unknown = Answer { id: id.clone(), text: UNKNOWN_OUTCOME, is_error: true };
+        let name = legal(&call.name, MAX_NAME_BYTES);
+        let unknown = Answer {
+            id: id.clone(),
+            name: name.clone(),
+            text: UNKNOWN_OUTCOME.into(),
+            images: Vec::new(),
+            is_error: true,
+        };
         self.answers.push((Some(&call.id), unknown));
-        let input = Arguments(call.input.as_object());
-        Said::Call { id, name: legal(&call.name, MAX_NAME_BYTES), input }
+        Call { id, name, input: Arguments(call.input.as_object()) }
+    }
+
+    fn fitted(&self, id: Cow<'a, str>) -> Cow<'a, str> {
+        let is_short =
+            || id.len() == SHORT_ID_BYTES && id.bytes().all(|it| it.is_ascii_alphanumeric());
+        if !self.short_ids || is_short() {
+            return id;
+        }
+        format!("{:016x}", xxh3_64(id.as_bytes()))[..SHORT_ID_BYTES].to_owned().into()
     }
 
     fn end_user_turn(&mut self) {
-        if self.answers.is_empty() && self.texts.is_empty() {
-            self.texts.push(reminder(GO_ON));
+        if self.answers.is_empty() && self.shown.is_empty() {
+            self.shown.push(reminder(GO_ON));
         }
         let answers = self.answers.drain(..).map(|(_, answer)| answer).collect();
-        self.turns.push(Turn::User { answers, texts: std::mem::take(&mut self.texts) });
+        self.turns.push(Turn::User(UserTurn { answers, shown: mem::take(&mut self.shown) }));
     }
 }
 
@@ -188,8 +157,8 @@ pub fn is_blank(text: &str) -> bool {
     text.trim_start().is_empty()
 }
 
-fn reminder(text: &str) -> Cow<'static, str> {
-    format!("<system-reminder>\n{text}\n</system-reminder>").into()
+fn reminder(text: &str) -> Shown<'static> {
+    Shown::Text(format!("<system-reminder>\n{text}\n</system-reminder>").into())
 }
 
 /// `word` as 1 to `max_bytes` letters, digits, `_` and `-`.

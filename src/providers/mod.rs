@@ -7,25 +7,49 @@ mod anthropic;
 mod catalogue;
 mod chat;
 mod draft;
+mod endpoint;
 mod errors;
+mod gemini;
 mod history;
+mod ollama;
+mod probe;
+mod quirks;
+mod refusals;
+mod responses;
 mod select;
+mod truncation;
+mod turn;
 mod vendors;
 
+use serde::Serialize;
+use serde_json::Value;
 use url::Url;
 
-use crate::domain::{Api, Delta, Endpoint, ModelError, ModelRequest, Reply};
+use crate::domain::{
+    Api, Delta, Effort, Endpoint, Model, ModelError, ModelRequest, Reply, Thinking,
+};
 pub use catalogue::{Listing, listed};
 use draft::Draft;
+pub use endpoint::{Service, services};
 pub use errors::Failure;
-pub use history::StaleThinking;
-use history::Turn;
+pub use probe::Probe;
+pub use refusals::{Blame, Refusals, unseen_images};
 pub use select::select;
+pub use truncation::Length;
+use turn::Turn;
 pub use vendors::{PROVIDERS, Provider, provider};
 
+/// The last user turn writes the cache. The one before is where the previous request wrote it,
+/// which can be further back than the server would look by itself.
+const CACHED_USER_TURNS: usize = 2;
+const MIN_THINKING_BUDGET: u64 = 1024;
+
 trait Protocol: Sync {
-    /// What follows the base address.
-    fn path(&self) -> &'static [&'static str];
+    fn url(&self, base: Url, model: &Model) -> Url;
+
+    fn models_url(&self, base: Url) -> Url {
+        join(base, &["models"])
+    }
 
     fn headers(&self) -> &'static [(&'static str, &'static str)] {
         &[]
@@ -38,17 +62,17 @@ trait Protocol: Sync {
     fn encode(&self, request: &ModelRequest, turns: &[Turn]) -> serde_json::Result<Vec<u8>>;
 
     fn events(&self) -> Box<dyn Events>;
-
-    /// Whether the request would pass without the thinking that it replayed.
-    fn rejects_thinking(&self, _failure: &Failure) -> bool {
-        false
-    }
 }
 
 /// Reads one protocol's stream into a [`Draft`].
 trait Events: Send {
     /// Takes the data of one server-sent event.
     fn read(&mut self, data: &str, draft: &mut Draft) -> Result<Flow, Fault>;
+
+    /// Hands over whatever it has held back.
+    fn end(self: Box<Self>, _draft: &mut Draft) -> Result<(), Fault> {
+        Ok(())
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -60,7 +84,7 @@ pub enum Flow {
 /// Why a stream cannot go on.
 enum Fault {
     /// The server sent this error object in place of the rest.
-    Reported(serde_json::Value),
+    Reported(Value),
     Malformed(serde_json::Error),
     /// The server disowned what it had sent.
     Withdrawn,
@@ -71,16 +95,40 @@ fn protocol(endpoint: &Endpoint) -> &'static dyn Protocol {
     match endpoint.api {
         Api::AnthropicMessages => &anthropic::Messages,
         Api::ChatCompletions => &chat::Completions,
+        Api::Responses => &responses::Responses,
+        Api::Gemini => &gemini::Gemini,
+        Api::Ollama => &ollama::Ollama,
     }
 }
 
-/// A POST with a JSON body, complete but for the key.
+/// An HTTP request, complete but for the key.
 #[derive(Debug)]
-pub struct Post {
+pub struct Call {
     pub url: Url,
     pub headers: &'static [(&'static str, &'static str)],
     pub auth: Auth,
+    /// JSON to POST. When it is empty, the request is a GET.
     pub body: Vec<u8>,
+    pub length: Length,
+}
+
+impl Call {
+    /// A GET of the endpoint's base address.
+    fn to(endpoint: &Endpoint) -> Result<Self, ModelError> {
+        let url = Url::parse(&endpoint.base_url).map_err(|_| {
+            ModelError::fatal(format!("The {} address is not a URL.", endpoint.provider))
+        })?;
+        let protocol = protocol(endpoint);
+        let (body, length) = Default::default();
+        Ok(Self { url, headers: protocol.headers(), auth: protocol.auth(endpoint), body, length })
+    }
+}
+
+/// Asks Claude to cache a prompt up to here.
+#[derive(Serialize)]
+#[serde(tag = "type", rename_all = "snake_case")]
+enum CacheMark {
+    Ephemeral,
 }
 
 /// Where a key goes: in this header, after this prefix.
@@ -95,23 +143,15 @@ impl Auth {
 }
 
 /// Repairs the history for the request's model and encodes it.
-pub fn encode(request: &ModelRequest, stale: &StaleThinking) -> Result<Post, ModelError> {
-    let endpoint = &request.model.endpoint;
-    let protocol = protocol(endpoint);
-    let unusable = || ModelError::fatal(format!("The {} address is not a URL.", endpoint.provider));
-    let mut url = Url::parse(&endpoint.base_url).map_err(|_| unusable())?;
-    url.path_segments_mut().map_err(|()| unusable())?.pop_if_empty().extend(protocol.path());
-
-    let turns = history::repair(&request.messages, &request.model.name(), stale);
+pub fn encode(request: &ModelRequest, refusals: &Refusals) -> Result<Call, ModelError> {
+    let model = &request.model;
+    let (protocol, call) = (protocol(&model.endpoint), Call::to(&model.endpoint)?);
+    let turns = history::repair(request, refusals);
+    let length = Length::measure(request, &turns)?;
     let body = protocol
         .encode(request, &turns)
         .map_err(|error| ModelError::fatal(format!("Cannot encode the request: {error}")))?;
-    Ok(Post { url, headers: protocol.headers(), auth: protocol.auth(endpoint), body })
-}
-
-/// Whether a request failed only because of the thinking that it replayed.
-pub fn rejects_thinking(endpoint: &Endpoint, failure: &Failure) -> bool {
-    protocol(endpoint).rejects_thinking(failure)
+    Ok(Call { url: protocol.url(call.url, model), body, length, ..call })
 }
 
 /// Turns the events of one response into deltas and, at the end, a reply.
@@ -119,6 +159,7 @@ pub struct Decoder<'a> {
     request: &'a ModelRequest,
     events: Box<dyn Events>,
     draft: Draft,
+    blame: Option<Blame>,
 }
 
 impl<'a> Decoder<'a> {
@@ -127,6 +168,7 @@ impl<'a> Decoder<'a> {
             request,
             events: protocol(&request.model.endpoint).events(),
             draft: Draft::default(),
+            blame: None,
         }
     }
 
@@ -135,8 +177,15 @@ impl<'a> Decoder<'a> {
         if data.trim().is_empty() {
             return Ok(Flow::More);
         }
-        let model = &self.request.model;
-        self.events.read(data, &mut self.draft).map_err(|fault| errors::from_stream(model, fault))
+        self.events.read(data, &mut self.draft).map_err(|fault| {
+            self.blame = errors::blame_in_stream(&fault).filter(|_| self.draft.parts().is_empty());
+            errors::from_stream(&self.request.model, fault)
+        })
+    }
+
+    /// What the server found fault with, if it did so before any of the reply.
+    pub fn blame(&self) -> Option<Blame> {
+        self.blame
     }
 
     /// What has arrived since the last call, with adjacent text merged.
@@ -145,7 +194,8 @@ impl<'a> Decoder<'a> {
     }
 
     /// The reply, or `None` if the stream broke off before its end.
-    pub fn finish(self) -> Option<Reply> {
+    pub fn finish(mut self) -> Option<Reply> {
+        self.events.end(&mut self.draft).ok()?;
         self.draft.finish(self.request.messages.len())
     }
 }
@@ -156,7 +206,60 @@ fn asked_max_tokens(request: &ModelRequest) -> Option<u64> {
     request.max_tokens.map(|asked| asked.min(limit))
 }
 
+/// The level that was asked for, held to what the model can take.
+fn asked_effort(request: &ModelRequest) -> Option<Effort> {
+    let wanted = request.effort.filter(|_| request.model.thinking != Thinking::Never);
+    wanted.map(|wanted| request.model.nearest_effort(wanted))
+}
+
+/// Whether a request may have fields about thinking, which a model without it would refuse.
+fn thinks(request: &ModelRequest) -> bool {
+    let model = &request.model;
+    model.thinking != Thinking::Never && (request.effort.is_some() || !model.efforts.is_empty())
+}
+
+/// A level in tokens, for a model that takes a budget.
+fn thinking_budget(effort: Effort) -> u64 {
+    match effort {
+        Effort::None => 0,
+        Effort::Minimal => MIN_THINKING_BUDGET,
+        Effort::Low => 2048,
+        Effort::Medium => 8192,
+        Effort::High => 16_384,
+        Effort::Xhigh => 24_576,
+        Effort::Max => 32_000,
+    }
+}
+
+/// `base` with more path. Its query stays.
+fn join(mut base: Url, segments: &[&str]) -> Url {
+    if let Ok(mut path) = base.path_segments_mut() {
+        path.pop_if_empty().extend(segments);
+    }
+    base
+}
+
+/// `base` without a last `/v1`.
+fn unversioned(mut base: Url) -> Url {
+    let path = base.path().trim_end_matches('/');
+    let path = path.strip_suffix("/v1").unwrap_or(path).to_owned();
+    base.set_path(&path);
+    base
+}
+
 /// The string at `value`, unless it is missing or empty.
-fn filled(value: &serde_json::Value) -> Option<&str> {
+fn filled(value: &Value) -> Option<&str> {
     value.as_str().filter(|text| !text.is_empty())
+}
+
+fn string(value: &Value) -> &str {
+    value.as_str().unwrap_or_default()
+}
+
+fn number(value: &Value) -> u64 {
+    value.as_u64().unwrap_or(0)
+}
+
+fn list(value: &Value) -> &[Value] {
+    value.as_array().map_or(&[], Vec::as_slice)
 }

@@ -1,50 +1,66 @@
-//! How a model's name and the environment pick a provider and a model.
-
-use url::Url;
+//! How a model's name, the settings and the environment pick a provider and a model.
 
 use super::catalogue;
-use super::vendors::{PROVIDERS, Provider, provider as named};
-use crate::domain::{Api, Endpoint, Model};
+use super::endpoint::{Lookup, Service, services};
+use crate::domain::settings::ModelSettings;
+use crate::domain::{Effort, Model, Settings, Thinking};
 
 const NOTHING_CONFIGURED: &str = "No model is set up. Set ANTHROPIC_API_KEY or OPENAI_API_KEY, or \
     point OPENAI_BASE_URL at a compatible server, such as http://localhost:8080/v1.";
 
-type Lookup<'a> = &'a dyn Fn(&str) -> Option<String>;
+/// What a server that holds one model is asked for.
+const ONLY_MODEL: &str = "default";
 
-/// Resolves `provider/model`, a bare id, or the default model of the configured provider.
-/// `var` reads an environment variable; one that is blank counts as unset.
-pub fn select(name: Option<&str>, var: Lookup) -> Result<Model, String> {
-    let var = &|name: &str| Some(var(name)?.trim().to_owned()).filter(|value| !value.is_empty());
-    let Some(name) = name.map(str::trim) else {
-        let provider = configured(var).next().ok_or(NOTHING_CONFIGURED)?;
-        let endpoint = provider.endpoint(var)?;
-        let is_compatible = provider.name == "openai" && endpoint.is_local();
-        let id = if is_compatible { Some("default") } else { provider.default_model };
-        let id = id.ok_or_else(|| format!("Name a model: --model {}/MODEL.", provider.name))?;
-        return Ok(catalogue::describe(id, endpoint));
+/// Resolves `provider/model`, a bare id, or the default model of a configured provider.
+pub fn select(name: Option<&str>, settings: &Settings, var: Lookup) -> Result<Model, String> {
+    let all: Vec<_> = services(settings, var).collect();
+    let (service, id) = match name.map(str::trim) {
+        None => default(&all)?,
+        Some(name) => {
+            let prefixed =
+                name.split_once('/').and_then(|(prefix, id)| Some((named(&all, prefix)?, id)));
+            if prefixed.map_or(name, |(_, id)| id).is_empty() {
+                return Err("The model's name is empty. Give it as provider/model.".to_owned());
+            }
+            prefixed.map_or_else(|| provider_of(name, &all).map(|service| (service, name)), Ok)?
+        }
     };
-    let prefixed = name.split_once('/').and_then(|(prefix, id)| Some((named(prefix)?, id)));
-    if prefixed.map_or(name, |(_, id)| id).is_empty() {
-        return Err("The model's name is empty. Give it as provider/model.".to_owned());
+    let mut model = catalogue::describe(id, service.endpoint()?);
+    for own in [id, &model.name()].into_iter().filter_map(|key| settings.models.get(key)) {
+        overrule(&mut model, own);
     }
-    let (provider, id) = match prefixed {
-        Some(pair) => pair,
-        None => (provider_of(name, var)?, name),
+    Ok(model)
+}
+
+fn named<'a>(all: &[Service<'a>], name: &str) -> Option<Service<'a>> {
+    all.iter().copied().find(|service| service.name.eq_ignore_ascii_case(name))
+}
+
+/// Whoever points wych at their own machine does not want a key that is lying around to win.
+fn default<'a>(all: &[Service<'a>]) -> Result<(Service<'a>, &'static str), String> {
+    let configured = || all.iter().copied().filter(Service::is_configured);
+    let is_local = |service: &Service| {
+        service.has_address() && service.endpoint().is_ok_and(|it| it.is_local())
     };
-    Ok(catalogue::describe(id, provider.endpoint(var)?))
+    let with_model = |service: Service<'a>| match service.row? {
+        row if row.name == "openai" && is_local(&service) => Some((service, ONLY_MODEL)),
+        row => Some((service, row.default_model?)),
+    };
+    let found = configured().filter(is_local).chain(configured()).find_map(with_model);
+    found.ok_or_else(|| match configured().next() {
+        Some(service) => format!("Name a model, as in --model {}/MODEL.", service.name),
+        None => NOTHING_CONFIGURED.to_owned(),
+    })
 }
 
-fn configured(var: Lookup) -> impl Iterator<Item = &'static Provider> {
-    PROVIDERS.iter().filter(move |provider| provider.is_configured(var))
-}
-
-fn provider_of(id: &str, var: Lookup) -> Result<&'static Provider, String> {
-    if let Some(maker) = catalogue::maker(id).and_then(named) {
+fn provider_of<'a>(id: &str, all: &[Service<'a>]) -> Result<Service<'a>, String> {
+    let configured: Vec<_> = all.iter().copied().filter(Service::is_configured).collect();
+    if let Some(maker) = catalogue::maker(id).and_then(|name| named(all, name)) {
         // A gateway may serve any maker's models; another maker's own service does not.
-        let gateway = configured(var).find(|other| var(other.address_variable).is_some());
-        return Ok(gateway.filter(|_| !maker.is_configured(var)).unwrap_or(maker));
+        let gateway = configured.into_iter().find(Service::has_address);
+        return Ok(gateway.filter(|_| !maker.is_configured()).unwrap_or(maker));
     }
-    match configured(var).collect::<Vec<_>>()[..] {
+    match configured[..] {
         [] => Err(NOTHING_CONFIGURED.to_owned()),
         [only] => Ok(only),
         ref several => {
@@ -54,55 +70,23 @@ fn provider_of(id: &str, var: Lookup) -> Result<&'static Provider, String> {
     }
 }
 
-impl Provider {
-    fn key_name(&self, var: Lookup) -> Option<&'static str> {
-        self.keys.iter().copied().rfind(|key| var(key).is_some())
+fn overrule(model: &mut Model, own: &ModelSettings) {
+    if let Some(window) = own.window {
+        (model.window, model.window_is_guess) = (window.get(), false);
     }
-
-    /// Whether its key or its address is set.
-    pub fn is_configured(&self, var: Lookup) -> bool {
-        var(self.address_variable).is_some() || self.key_name(var).is_some()
+    if let Some(price) = own.price {
+        (model.price, model.long_price) = (Some(price.into()), None);
     }
-
-    pub fn endpoint(&self, var: Lookup) -> Result<Endpoint, String> {
-        let address = var(self.address_variable).unwrap_or_else(|| self.home.to_owned());
-        let url = Url::parse(&address).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
-        let url = url.ok_or_else(|| {
-            format!("{} must be a URL that starts with http:// or https://.", self.address_variable)
-        })?;
-        let first_party = Url::parse(self.home).is_ok_and(|home| home.origin() == url.origin());
-        let key_name = self.key_name(var);
-        if first_party && !self.local && key_name.is_none() {
-            return Err(format!("Set {} to a key from {}.", self.keys[0], self.key_page));
-        }
-        let address = address.trim_end_matches('/');
-        // Messages adds the version itself, but people used to other clients include it.
-        let unversioned =
-            address.strip_suffix("/v1").filter(|_| self.api == Api::AnthropicMessages);
-        Ok(Endpoint {
-            provider: self.name.to_owned(),
-            vendor: self.name.to_owned(),
-            api: self.api,
-            base_url: unversioned.unwrap_or(address).to_owned(),
-            first_party: first_party && matches!(self.name, "openai" | "anthropic"),
-            key_name: key_name.map(str::to_owned),
-        })
+    if let Some(efforts) = &own.efforts {
+        model.efforts.clone_from(efforts);
+        model.efforts.sort();
+        model.thinking = match model.thinking {
+            _ if efforts.iter().all(|effort| *effort == Effort::None) => Thinking::Never,
+            Thinking::Never => Thinking::OnRequest,
+            thinking => thinking,
+        };
     }
-}
-
-/// What to check when the endpoint's address may be wrong.
-pub fn address_variable(endpoint: &Endpoint) -> &'static str {
-    named(&endpoint.provider).map_or("the provider's address", |provider| provider.address_variable)
-}
-
-/// What to do about an endpoint that does not accept the key, or the lack of one.
-pub fn key_advice(endpoint: &Endpoint) -> String {
-    let (host, provider) = (endpoint.host(), named(&endpoint.provider));
-    let page = provider.filter(|_| endpoint.first_party).map(|provider| provider.key_page);
-    let source = page.map_or_else(|| "for that server".to_owned(), |page| format!("from {page}"));
-    let (problem, variable) = match &endpoint.key_name {
-        Some(name) => (format!("rejected the key in {name}"), "it"),
-        None => ("needs a key".to_owned(), provider.map_or("its variable", |row| row.keys[0])),
-    };
-    format!("{host} {problem}. Set {variable} to a valid key {source}, then start wych again.")
+    model.max_output = own.max_output.map(u64::from).or(model.max_output);
+    model.sees_images = own.images.unwrap_or(model.sees_images);
+    model.writes_patches = own.apply_patch.unwrap_or(model.writes_patches);
 }

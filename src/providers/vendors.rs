@@ -1,5 +1,8 @@
 //! The providers, one row each.
 
+use url::Url;
+
+use super::quirks::{Echo, EffortField, Quirks};
 use crate::domain::{ANTHROPIC_API_KEY, ANTHROPIC_AUTH_TOKEN, Api, OPENAI_API_KEY};
 
 #[derive(Debug)]
@@ -22,6 +25,13 @@ pub struct Provider {
     pub default_model: Option<&'static str>,
     /// Its catalogue describes the same models wherever else they are served.
     pub(super) makes_models: bool,
+    pub(super) quirks: Quirks,
+}
+
+impl Provider {
+    pub(super) fn home_url(&self) -> Url {
+        Url::parse(self.home).expect("a row's address is a URL")
+    }
 }
 
 const HOSTED: Provider = Provider {
@@ -35,6 +45,7 @@ const HOSTED: Provider = Provider {
     local: false,
     default_model: None,
     makes_models: true,
+    quirks: Quirks::NONE,
 };
 const LOCAL: Provider = Provider { local: true, makes_models: false, ..HOSTED };
 
@@ -54,6 +65,7 @@ pub static PROVIDERS: [Provider; 12] = [
     Provider {
         name: "openai",
         title: "OpenAI",
+        api: Api::Responses,
         home: "https://api.openai.com/v1",
         address_variable: "OPENAI_BASE_URL",
         keys: &[OPENAI_API_KEY],
@@ -64,7 +76,8 @@ pub static PROVIDERS: [Provider; 12] = [
     Provider {
         name: "gemini",
         title: "Google Gemini",
-        home: "https://generativelanguage.googleapis.com/v1beta/openai",
+        api: Api::Gemini,
+        home: "https://generativelanguage.googleapis.com/v1beta",
         address_variable: "GOOGLE_GEMINI_BASE_URL",
         keys: &["GEMINI_API_KEY", "GOOGLE_API_KEY"],
         key_page: "https://aistudio.google.com/apikey",
@@ -79,6 +92,11 @@ pub static PROVIDERS: [Provider; 12] = [
         keys: &["OPENROUTER_API_KEY"],
         key_page: "https://openrouter.ai/settings/keys",
         default_model: Some("anthropic/claude-sonnet-5.5"),
+        quirks: Quirks {
+            effort: EffortField::Nested,
+            cache_marks_for: Some("anthropic/"),
+            ..Quirks::NONE
+        },
         makes_models: false,
         ..HOSTED
     },
@@ -90,6 +108,11 @@ pub static PROVIDERS: [Provider; 12] = [
         keys: &["DEEPSEEK_API_KEY"],
         key_page: "https://platform.deepseek.com/api_keys",
         default_model: Some("deepseek-v4-pro"),
+        quirks: Quirks {
+            echo: Echo::RequiredReasoningContent,
+            effort: EffortField::Switched,
+            ..Quirks::NONE
+        },
         ..HOSTED
     },
     Provider {
@@ -100,11 +123,19 @@ pub static PROVIDERS: [Provider; 12] = [
         keys: &["MISTRAL_API_KEY"],
         key_page: "https://console.mistral.ai/api-keys",
         default_model: Some("mistral-large-4"),
+        quirks: Quirks {
+            echo: Echo::Chunks,
+            no_stream_options: true,
+            short_ids: true,
+            no_user_after_tool: true,
+            ..Quirks::NONE
+        },
         ..HOSTED
     },
     Provider {
         name: "xai",
         title: "xAI",
+        api: Api::Responses,
         home: "https://api.x.ai/v1",
         address_variable: "XAI_BASE_URL",
         keys: &["XAI_API_KEY"],
@@ -130,14 +161,17 @@ pub static PROVIDERS: [Provider; 12] = [
         address_variable: "LLAMACPP_BASE_URL",
         keys: &["LLAMA_API_KEY"],
         default_model: Some("default"),
+        quirks: Quirks { echo: Echo::ReasoningContent, ..Quirks::NONE },
         ..LOCAL
     },
     Provider {
         name: "ollama",
         title: "Ollama",
+        api: Api::Ollama,
         home: "http://localhost:11434/v1",
         address_variable: "OLLAMA_HOST",
         keys: &["OLLAMA_API_KEY"],
+        quirks: Quirks { echo: Echo::Reasoning, cuts_prompts: true, ..Quirks::NONE },
         ..LOCAL
     },
     Provider {
@@ -146,6 +180,7 @@ pub static PROVIDERS: [Provider; 12] = [
         home: "http://localhost:1234/v1",
         address_variable: "LMSTUDIO_BASE_URL",
         keys: &["LM_API_TOKEN"],
+        quirks: Quirks { cuts_prompts: true, ..Quirks::NONE },
         ..LOCAL
     },
     Provider {
@@ -154,6 +189,7 @@ pub static PROVIDERS: [Provider; 12] = [
         home: "http://localhost:8000/v1",
         address_variable: "VLLM_BASE_URL",
         keys: &["VLLM_API_KEY"],
+        quirks: Quirks { echo: Echo::Reasoning, ..Quirks::NONE },
         ..LOCAL
     },
 ];

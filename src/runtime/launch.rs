@@ -71,7 +71,7 @@ pub fn launch(launch: Launch) -> Result<u8, String> {
     let session = sessions.start(launch.resume, resumes, &mut warnings)?;
     let saved_model = Some(session.meta.model.as_str()).filter(|name| !name.is_empty());
     let name = launch.model.as_deref().or(saved_model).or(settings.model.as_deref());
-    let model = providers::select(name, &var)?;
+    let model = providers::select(name, &settings, &var)?;
 
     let shell = Shell::new(wych_home.join("output"), credentials::names());
     let Launch { mode, allow, deny, .. } = launch;

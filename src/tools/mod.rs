@@ -3,6 +3,7 @@
 //! A tool is a folder and a row in [`BUILT_IN`]. Its `mod.rs` is pure: what the model is told, how
 //! arguments are read and what a call would do. Its `run.rs` does it.
 
+mod apply_patch;
 mod args;
 pub mod ask_user_question;
 mod bash;
@@ -28,12 +29,13 @@ use serde_json::Value;
 use self::args::{Args, Place};
 pub use self::present_copy::{NAME as PRESENT_COPY, presented};
 use self::structured_output::OutputSchema;
-use crate::domain::{Effect, Outcome, Question, ToolCall, ToolSpec};
+use crate::domain::{Effect, Model, Outcome, Question, ToolCall, ToolSpec};
 
 const BUILT_IN: &[Tool] = &[
     read::TOOL,
     write::TOOL,
     edit::TOOL,
+    apply_patch::TOOL,
     glob::TOOL,
     grep::TOOL,
     bash::TOOL,
@@ -69,7 +71,8 @@ pub enum Plan {
 /// The tools on offer in one conversation.
 #[derive(Clone, Debug)]
 pub struct Toolset {
-    specs: Arc<[ToolSpec]>,
+    /// With `Edit`, and with `ApplyPatch` in its place. A call to either is run.
+    specs: [Arc<[ToolSpec]>; 2],
     output: Option<OutputSchema>,
 }
 
@@ -85,12 +88,21 @@ impl Toolset {
             description: tool.description.to_owned(),
             schema: (tool.schema)(),
         });
-        let specs = built_in.chain(output_schema.map(structured_output::spec)).collect();
+        let all: Vec<_> = built_in.chain(output_schema.map(structured_output::spec)).collect();
+        let editors = [apply_patch::TOOL.name, edit::TOOL.name];
+        let has_both = editors.into_iter().all(&offered);
+        let without =
+            |name| all.iter().filter(|it| !has_both || it.name != name).cloned().collect();
+        let specs = editors.map(without);
         Ok(Self { specs, output })
     }
 
-    pub fn specs(&self) -> Arc<[ToolSpec]> {
-        Arc::clone(&self.specs)
+    pub fn specs(&self, model: &Model) -> Arc<[ToolSpec]> {
+        Arc::clone(&self.specs[usize::from(model.writes_patches)])
+    }
+
+    fn offers(&self, name: &str) -> bool {
+        self.specs.iter().any(|specs| specs.iter().any(|spec| spec.name == name))
     }
 
     /// Reads a call's arguments. Relative paths start at `dir`, and `~` is `home`.
@@ -99,8 +111,7 @@ impl Toolset {
         {
             return Plan::Answer(output.check(&call.input));
         }
-        let offered = |tool: &&Tool| self.specs.iter().any(|spec| spec.name == tool.name);
-        let Some(tool) = find(&call.name).filter(offered) else {
+        let Some(tool) = find(&call.name).filter(|tool| self.offers(tool.name)) else {
             return Plan::Answer(self.unknown(&call.name));
         };
         (tool.plan)(Args::of(call), Place { dir, home })
@@ -108,7 +119,8 @@ impl Toolset {
     }
 
     fn unknown(&self, name: &str) -> Outcome {
-        let names: Vec<&str> = self.specs.iter().map(|spec| spec.name.as_str()).collect();
+        let names: Vec<&str> =
+            names().chain([structured_output::NAME]).filter(|it| self.offers(it)).collect();
         let names = if names.is_empty() { "none".to_owned() } else { names.join(", ") };
         Outcome::error(format!("There is no tool named `{name}` here. Available: {names}."))
     }
@@ -121,6 +133,9 @@ pub fn names() -> impl Iterator<Item = &'static str> {
 
 /// The file, pattern or command of a call, as the model wrote it. May be empty or span lines.
 pub fn subject(call: &ToolCall) -> String {
+    if call.name == apply_patch::TOOL.name {
+        return apply_patch::subject(call);
+    }
     let field = find(&call.name).and_then(|tool| tool.subject);
     field.and_then(|field| call.input.get(field)?.as_str()).unwrap_or_default().to_owned()
 }

@@ -47,7 +47,8 @@ impl Source {
 
     fn may_do_io(&self) -> bool {
         ["host", "runtime", "main"].contains(&self.layer())
-            || (self.layer() == "tools" && self.path.ends_with("/run.rs"))
+            || (self.layer() == "tools"
+                && (self.path.ends_with("/run.rs") || self.path.contains("/run/")))
     }
 }
 

@@ -3,18 +3,58 @@
 use serde_json::json;
 use wych::domain::{Block, Delta, ErrorKind, Message, Outcome, Stop};
 
+use crate::harness::Sandbox;
+use crate::providers::vendors::write_settings;
 use crate::providers::{Client, result, user};
 
 const PROMPT: &str = "Use the Read tool on fruit.txt";
 
+fn url() -> String {
+    std::env::var("WYCH_TEST_LLAMA_URL").expect("run this through .ci/with-llama")
+}
+
 fn clients() -> [Client; 2] {
-    let url = std::env::var("WYCH_TEST_LLAMA_URL").expect("run this through .ci/with-llama");
+    let url = url();
     [("OPENAI_BASE_URL", format!("{url}/v1")), ("ANTHROPIC_BASE_URL", url)].map(|address| {
         let mut client = Client::with(&[address]);
         client.request.messages = vec![user([Block::text(PROMPT)])];
         client.request.max_tokens = Some(64);
         client
     })
+}
+
+#[test]
+#[ignore = "needs llama.cpp"]
+fn the_binary_reads_a_file_over_each_of_the_three_protocols() {
+    for api in ["chat_completions", "responses", "anthropic_messages"] {
+        let sandbox = Sandbox::bare();
+        write_settings(
+            &sandbox,
+            json!({"providers": {"llamacpp": {"base_url": url(), "api": api}}}),
+        );
+        sandbox.write("fruit.txt", "Bananas.");
+        // The model is too small for the real system prompt.
+        let flags = [
+            "--system-prompt",
+            "Be brief.",
+            "--tools",
+            "Read",
+            "--max-tokens",
+            "64",
+            "--max-turns",
+            "1",
+        ];
+        let run = sandbox.run(&[&flags[..], &["--output-format", "stream-json", PROMPT]].concat());
+        let events = run.events();
+        let mut blocks = events.iter().map(|event| &event["message"]["content"][0]);
+        let read = blocks.find(|block| block["type"] == "tool_result");
+        assert!(
+            read.is_some_and(|it| it["content"].to_string().contains("Bananas.")),
+            "{api}: {run:?}"
+        );
+        assert!(blocks.any(|block| block["type"] == "text"), "{api}: {run:?}");
+        assert!(run.result()["usage"]["output_tokens"].as_u64() > Some(0), "{api}: {run:?}");
+    }
 }
 
 #[tokio::test]
@@ -51,5 +91,6 @@ async fn a_prompt_beyond_the_window_is_an_overflow() {
     for mut client in clients() {
         let error = client.follow_with([Block::text("word ".repeat(5000))]).await.unwrap_err();
         assert_eq!(error.kind, ErrorKind::Overflow, "{}", error.message);
+        assert_eq!(client.request.model.window, 4096);
     }
 }

@@ -7,6 +7,7 @@ mod harness;
 mod headless;
 mod llama;
 mod mock;
+mod ollama;
 mod overlays;
 mod policy;
 mod providers;

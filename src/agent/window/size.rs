@@ -72,7 +72,7 @@ pub fn messages(messages: &[Arc<Message>]) -> u64 {
 
 impl Setup {
     pub fn tool_tokens(&self) -> u64 {
-        let specs = self.tools.specs();
+        let specs = self.tools.specs(&self.model);
         tokens(specs.iter().map(|it| it.description.len() + json_bytes(&it.schema)).sum())
     }
 

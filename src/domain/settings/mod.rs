@@ -3,8 +3,10 @@
 
 mod file;
 mod layers;
+mod models;
 pub mod schema;
 
+use std::collections::BTreeMap;
 use std::time::Duration;
 
 use schemars::JsonSchema;
@@ -12,6 +14,7 @@ use serde::{Deserialize, Serialize};
 
 pub use file::{Change, Edit};
 pub use layers::{Layer, Layers, Scope};
+pub use models::{ModelSettings, ProviderSettings};
 use schema::harmless;
 
 /// A project's value for a key counts only in a trusted folder, unless the key is `harmless`:
@@ -26,6 +29,10 @@ pub struct Settings {
     /// Seconds that a model may take to start its reply.
     #[schemars(transform = harmless)]
     pub first_token_timeout: Seconds,
+    /// Your own providers, and changes to the built-in ones, by name.
+    pub providers: BTreeMap<String, ProviderSettings>,
+    /// Corrections to what wych knows of a model, by `provider/model` or a bare id.
+    pub models: BTreeMap<String, ModelSettings>,
     /// Seconds that a model may stay silent in the middle of a reply.
     #[schemars(transform = harmless)]
     pub idle_timeout: Seconds,
@@ -79,6 +86,8 @@ impl Default for Settings {
             model: None,
             // Long, because a local model may be reading the prompt.
             first_token_timeout: Seconds(Duration::from_secs(600)),
+            providers: BTreeMap::new(),
+            models: BTreeMap::new(),
             idle_timeout: Seconds(Duration::from_secs(180)),
             auto_compact: true,
             compact_threshold: Share(0.9),

@@ -2,11 +2,11 @@
 
 mod unix;
 
-use std::fs::{self, File};
+use std::fs::{self, File, Permissions};
 use std::io::{self, Read, Write};
 use std::path::Path;
 
-use tempfile::NamedTempFile;
+use tempfile::{NamedTempFile, TempPath};
 use xxhash_rust::xxh3::Xxh3Default;
 
 use self::unix as os;
@@ -61,12 +61,48 @@ pub fn check_writable(path: &Path) -> io::Result<()> {
 
 /// Creates a file and its folders. It appears whole or not at all, and replaces nothing.
 pub fn create(path: &Path, content: &[u8]) -> io::Result<()> {
+    place(draft_for(path, os::new_file_permissions())?, path, content)
+}
+
+/// Creates a file with the permissions of the one at `model`.
+pub fn create_like(path: &Path, content: &[u8], model: &Path) -> io::Result<()> {
+    let permissions = model.metadata()?.permissions();
+    let draft = draft_for(path, permissions.clone())?;
+    // The umask has been applied to those.
+    draft.as_file().set_permissions(permissions)?;
+    place(draft, path, content)
+}
+
+fn draft_for(path: &Path, permissions: Permissions) -> io::Result<NamedTempFile> {
     fs::create_dir_all(folder_of(path))?;
-    let mut draft =
-        drafts().permissions(os::new_file_permissions()).tempfile_in(folder_of(path))?;
+    drafts().permissions(permissions).tempfile_in(folder_of(path))
+}
+
+fn place(mut draft: NamedTempFile, path: &Path, content: &[u8]) -> io::Result<()> {
     fill(&mut draft, content)?;
     draft.persist_noclobber(path)?;
     Ok(())
+}
+
+pub fn remove(path: &Path) -> io::Result<()> {
+    fs::remove_file(path)
+}
+
+/// A file under another name, which is deleted when this is dropped.
+pub struct Aside(TempPath);
+
+impl Aside {
+    pub fn take(path: &Path) -> io::Result<Self> {
+        let aside = drafts().tempfile_in(folder_of(path))?.into_temp_path();
+        fs::rename(path, &aside)?;
+        Ok(Self(aside))
+    }
+
+    pub fn restore(self, path: &Path) -> io::Result<()> {
+        let Err(failure) = self.0.persist_noclobber(path) else { return Ok(()) };
+        let kept = failure.path.keep()?;
+        Err(io::Error::other(format!("{}; it is now {}", failure.error, kept.display())))
+    }
 }
 
 /// Changes a file's content from `old` to `new`, and nothing else about it.

@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use crate::domain::{Stop, Usage};
 use crate::providers::draft::{Draft, Kind};
-use crate::providers::{Events, Fault, Flow, filled};
+use crate::providers::{Events, Fault, Flow, filled, string};
 
 #[derive(Default)]
 pub struct Stream {
@@ -108,8 +108,4 @@ fn count(usage: &Value, draft: &mut Draft) {
         ),
         cache_read_input_tokens: latest("cache_read_input_tokens", known.cache_read_input_tokens),
     });
-}
-
-fn string(value: &Value) -> &str {
-    value.as_str().unwrap_or_default()
 }

@@ -5,16 +5,16 @@ use std::ops::Not;
 use serde::Serialize;
 use serde_json::Value;
 
-use crate::domain::{Effort, ModelRequest, Thinking, ThinkingOff};
-use crate::providers::asked_max_tokens;
-use crate::providers::history::{Arguments, Said, Turn, is_blank};
+use crate::domain::{Effort, Image, ModelRequest, Thinking, ThinkingOff};
+use crate::providers::history::is_blank;
+use crate::providers::turn::{Answer, Arguments, Call, Said, Shown, Turn};
+use crate::providers::{
+    CACHED_USER_TURNS, CacheMark, MIN_THINKING_BUDGET, asked_effort, asked_max_tokens,
+    thinking_budget,
+};
 
 /// The API demands a cap. This one is for a model whose own is not known.
 const UNKNOWN_MAX_TOKENS: u64 = 8192;
-const MIN_THINKING_BUDGET: u64 = 1024;
-/// The last user turn writes the cache. The one before is where the previous request wrote it,
-/// which can be further back than the server would look by itself.
-const CACHED_USER_TURNS: usize = 2;
 
 #[derive(Serialize)]
 pub struct Body<'a> {
@@ -80,7 +80,12 @@ enum Content<'a> {
     Text {
         text: &'a str,
         #[serde(skip_serializing_if = "Option::is_none")]
-        cache_control: Option<Tag>,
+        cache_control: Option<CacheMark>,
+    },
+    Image {
+        source: Source<'a>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        cache_control: Option<CacheMark>,
     },
     Thinking {
         thinking: &'a str,
@@ -96,12 +101,26 @@ enum Content<'a> {
     },
     ToolResult {
         tool_use_id: &'a str,
-        content: &'a str,
+        content: Output<'a>,
         #[serde(skip_serializing_if = "Not::not")]
         is_error: bool,
         #[serde(skip_serializing_if = "Option::is_none")]
-        cache_control: Option<Tag>,
+        cache_control: Option<CacheMark>,
     },
+}
+
+#[derive(Serialize)]
+#[serde(tag = "type", rename = "base64")]
+struct Source<'a> {
+    media_type: &'a str,
+    data: &'a str,
+}
+
+#[derive(Serialize)]
+#[serde(untagged)]
+enum Output<'a> {
+    Plain(&'a str),
+    Blocks(Vec<Content<'a>>),
 }
 
 impl<'a> Body<'a> {
@@ -114,7 +133,7 @@ impl<'a> Body<'a> {
             name: &tool.name,
             description: &tool.description,
             input_schema: &tool.schema,
-            eager_input_streaming: model.endpoint.first_party,
+            eager_input_streaming: model.endpoint.is_home_of("anthropic"),
         });
         let forbids_tools = !request.may_call_tools && !request.tools.is_empty();
 
@@ -140,8 +159,7 @@ impl<'a> Body<'a> {
 }
 
 fn thinking(request: &ModelRequest, max_tokens: u64) -> (Option<Mode>, Option<Effort>) {
-    let effort = request.effort.map(|wanted| request.model.nearest_effort(wanted));
-    match (request.model.thinking, effort) {
+    match (request.model.thinking, asked_effort(request)) {
         (Thinking::Adaptive { off, .. }, Some(Effort::None)) => {
             let mode = match off {
                 ThinkingOff::Omit => None,
@@ -155,7 +173,7 @@ fn thinking(request: &ModelRequest, max_tokens: u64) -> (Option<Mode>, Option<Ef
         }
         (Thinking::OnRequest | Thinking::WithoutTools, Some(effort)) => {
             // The budget is part of the cap, so half is kept for the answer.
-            let budget_tokens = budget(effort).min(max_tokens / 2);
+            let budget_tokens = thinking_budget(effort).min(max_tokens / 2);
             let fits = budget_tokens >= MIN_THINKING_BUDGET;
             (fits.then_some(Mode::Enabled { budget_tokens }), None)
         }
@@ -163,42 +181,47 @@ fn thinking(request: &ModelRequest, max_tokens: u64) -> (Option<Mode>, Option<Ef
     }
 }
 
-fn budget(effort: Effort) -> u64 {
-    match effort {
-        Effort::None => 0,
-        Effort::Minimal => MIN_THINKING_BUDGET,
-        Effort::Low => 2048,
-        Effort::Medium => 8192,
-        Effort::High => 16_384,
-        Effort::Xhigh => 24_576,
-        Effort::Max => 32_000,
-    }
-}
-
 fn message<'a>(turn: &'a Turn) -> Message<'a> {
     match turn {
-        Turn::User { answers, texts } => {
-            let results = answers.iter().map(|answer| Content::ToolResult {
-                tool_use_id: &answer.id,
-                content: answer.text,
-                is_error: answer.is_error,
-                cache_control: None,
+        Turn::User(turn) => {
+            let rest = turn.shown.iter().map(|shown| match shown {
+                Shown::Text(words) => text(words),
+                Shown::Image(shown) => image(shown),
             });
-            let content = results.chain(texts.iter().map(|words| text(words))).collect();
-            Message { role: "user", content }
+            Message { role: "user", content: turn.answers.iter().map(result).chain(rest).collect() }
         }
         Turn::Assistant(said) => {
-            let content = said.iter().map(|said| match said {
-                Said::Text(words) => text(words),
+            let content = said.iter().filter_map(|said| match said {
+                Said::Text(words) => Some(text(words)),
                 Said::Thinking { text, signature } => {
-                    Content::Thinking { thinking: text, signature }
+                    signature.map(|signature| Content::Thinking { thinking: text, signature })
                 }
-                Said::RedactedThinking(data) => Content::RedactedThinking { data },
-                Said::Call { id, name, input } => Content::ToolUse { id, name, input: *input },
+                Said::RedactedThinking(data) => Some(Content::RedactedThinking { data }),
+                Said::Call(Call { id, name, input }) => {
+                    Some(Content::ToolUse { id, name, input: *input })
+                }
+                Said::Opaque(_) => None,
             });
             Message { role: "assistant", content: content.collect() }
         }
     }
+}
+
+fn result<'a>(answer: &'a Answer) -> Content<'a> {
+    // An error may hold nothing but text.
+    let content = if answer.images.is_empty() || answer.is_error {
+        Output::Plain(&answer.text)
+    } else {
+        let images = answer.images.iter().copied().map(image);
+        Output::Blocks([text(&answer.text)].into_iter().chain(images).collect())
+    };
+    let is_error = answer.is_error;
+    Content::ToolResult { tool_use_id: &answer.id, content, is_error, cache_control: None }
+}
+
+fn image(image: &Image) -> Content<'_> {
+    let source = Source { media_type: &image.media_type, data: &image.data };
+    Content::Image { source, cache_control: None }
 }
 
 fn text(text: &str) -> Content<'_> {
@@ -206,9 +229,12 @@ fn text(text: &str) -> Content<'_> {
 }
 
 fn mark_for_cache(content: &mut [Content]) {
-    if let Some(Content::Text { cache_control, .. } | Content::ToolResult { cache_control, .. }) =
-        content.last_mut()
+    if let Some(
+        Content::Text { cache_control, .. }
+        | Content::Image { cache_control, .. }
+        | Content::ToolResult { cache_control, .. },
+    ) = content.last_mut()
     {
-        *cache_control = Some(Tag { r#type: "ephemeral" });
+        *cache_control = Some(CacheMark::Ephemeral);
     }
 }

@@ -3,18 +3,21 @@
 mod decode;
 mod encode;
 
-use super::{Auth, Events, Failure, Protocol, Turn};
-use crate::domain::{ANTHROPIC_AUTH_TOKEN, Endpoint, ModelRequest};
+use url::Url;
 
-/// What a server says, in a 400, of thinking that it will not take back.
-const REJECTED_THINKING: [&str; 3] = ["signature", "cannot be modified", "Invalid `data`"];
-const REBOUND_THINKING: &str = "bound to a different conversation";
+use super::{Auth, Events, Protocol, Turn, join, unversioned};
+use crate::domain::{ANTHROPIC_AUTH_TOKEN, Endpoint, Model, ModelRequest};
 
 pub struct Messages;
 
 impl Protocol for Messages {
-    fn path(&self) -> &'static [&'static str] {
-        &["v1", "messages"]
+    /// The version is not part of the base, but people used to other clients include it.
+    fn url(&self, base: Url, _: &Model) -> Url {
+        join(unversioned(base), &["v1", "messages"])
+    }
+
+    fn models_url(&self, base: Url) -> Url {
+        join(unversioned(base), &["v1", "models"])
     }
 
     fn headers(&self) -> &'static [(&'static str, &'static str)] {
@@ -34,11 +37,5 @@ impl Protocol for Messages {
 
     fn events(&self) -> Box<dyn Events> {
         Box::<decode::Stream>::default()
-    }
-
-    fn rejects_thinking(&self, failure: &Failure) -> bool {
-        let says = |words: &str| failure.body.contains(words);
-        let rejected = says("thinking") && REJECTED_THINKING.into_iter().any(says);
-        failure.status == 400 && (rejected || says(REBOUND_THINKING))
     }
 }

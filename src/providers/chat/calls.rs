@@ -21,7 +21,8 @@ struct Fragment<'a> {
 }
 
 impl Calls {
-    pub fn read(&mut self, fragment: &Value, draft: &mut Draft) -> Result<(), Fault> {
+    /// Returns which of the calls the fragment belongs to, counting from 0.
+    pub fn read(&mut self, fragment: &Value, draft: &mut Draft) -> Result<Option<usize>, Fault> {
         let fragment = Fragment {
             index: fragment["index"].as_u64(),
             id: filled(&fragment["id"]),
@@ -35,7 +36,7 @@ impl Calls {
         let part = match self.continued_by(&fragment, draft.parts()) {
             Some(part) => part,
             None if fragment.id.or(fragment.name).is_none() && fragment.arguments.is_empty() => {
-                return Ok(());
+                return Ok(None);
             }
             None => {
                 let part = draft.open(Kind::Call)?;
@@ -44,7 +45,8 @@ impl Calls {
             }
         };
         draft.label(part, fragment.id, fragment.name)?;
-        draft.append(part, &fragment.arguments)
+        draft.append(part, &fragment.arguments)?;
+        Ok(self.0.iter().rposition(|call| call.1 == part))
     }
 
     fn continued_by(&self, fragment: &Fragment, parts: &[Part]) -> Option<usize> {

@@ -3,16 +3,18 @@
 use serde_json::Value;
 
 use super::calls::Calls;
+use super::extras::Extras;
 use super::think_tags::ThinkTags;
 use crate::domain::{Stop, Usage};
 use crate::providers::draft::{Draft, Kind};
-use crate::providers::{Events, Fault, Flow, filled};
+use crate::providers::{Events, Fault, Flow, filled, number};
 
 #[derive(Default)]
 pub struct Stream {
     prose: Prose,
     tags: ThinkTags,
     calls: Calls,
+    extras: Extras,
     refused: bool,
 }
 
@@ -69,6 +71,10 @@ impl Events for Stream {
         }
         Ok(Flow::More)
     }
+
+    fn end(self: Box<Self>, draft: &mut Draft) -> Result<(), Fault> {
+        self.extras.store(draft)
+    }
 }
 
 impl Stream {
@@ -77,6 +83,7 @@ impl Stream {
         if let Some(piece) = filled(&delta["reasoning_content"]).or(filled(&delta["reasoning"])) {
             self.prose.write(Kind::Thinking, piece, draft)?;
         }
+        self.extras.read_details(delta, draft)?;
         match &delta["content"] {
             Value::String(piece) => {
                 self.tags.split(piece, &mut |kind, piece| self.prose.write(kind, piece, draft))?;
@@ -90,7 +97,9 @@ impl Stream {
         }
         for fragment in delta["tool_calls"].as_array().into_iter().flatten() {
             self.flush(draft)?;
-            self.calls.read(fragment, draft)?;
+            if let Some(place) = self.calls.read(fragment, draft)? {
+                self.extras.read_call(place, fragment);
+            }
         }
         Ok(())
     }
@@ -118,16 +127,13 @@ impl Stream {
     }
 }
 
-/// The protocol counts cached tokens inside the prompt's; [`Usage`] keeps them apart.
 fn count(usage: &Value) -> Usage {
     let details = &usage["prompt_tokens_details"];
     let read = details["cached_tokens"].as_u64().or(usage["prompt_cache_hit_tokens"].as_u64());
-    let (read, written) = (read.unwrap_or(0), details["cache_write_tokens"].as_u64().unwrap_or(0));
-    let prompt = usage["prompt_tokens"].as_u64().unwrap_or(0);
-    Usage {
-        input_tokens: prompt.saturating_sub(read).saturating_sub(written),
-        output_tokens: usage["completion_tokens"].as_u64().unwrap_or(0),
-        cache_creation_input_tokens: written,
-        cache_read_input_tokens: read,
-    }
+    Usage::from_inclusive(
+        number(&usage["prompt_tokens"]),
+        read.unwrap_or(0),
+        number(&details["cache_write_tokens"]),
+        number(&usage["completion_tokens"]),
+    )
 }

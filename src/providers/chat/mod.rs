@@ -3,16 +3,21 @@
 mod calls;
 mod decode;
 mod encode;
+mod extras;
+mod messages;
 mod think_tags;
 
-use super::{Events, Protocol, Turn};
-use crate::domain::ModelRequest;
+use url::Url;
+
+use super::{Events, Protocol, Turn, join};
+use crate::domain::{Model, ModelRequest};
+pub use encode::Tool;
 
 pub struct Completions;
 
 impl Protocol for Completions {
-    fn path(&self) -> &'static [&'static str] {
-        &["chat", "completions"]
+    fn url(&self, base: Url, _: &Model) -> Url {
+        join(base, &["chat", "completions"])
     }
 
     fn encode(&self, request: &ModelRequest, turns: &[Turn]) -> serde_json::Result<Vec<u8>> {

@@ -1,4 +1,4 @@
-//! What `Write` and `Edit` share: a file's encoding, its line endings, the diff, and the checks
+//! What the tools that write share: a file's encoding, its line endings, the diff, and the checks
 //! that come before any write.
 
 mod diff;
@@ -18,9 +18,10 @@ pub fn plan(args: Args, place: Place) -> Result<Plan, String> {
 }
 
 pub fn gist(outcome: &Outcome) -> String {
-    let counts = outcome.facts.iter().find_map(|fact| match fact {
-        Fact::Changed(change) => Some(format!("+{} -{}", change.added, change.removed)),
+    let counts = outcome.facts.iter().filter_map(|fact| match fact {
+        Fact::Changed(change) => Some((change.added, change.removed)),
         _ => None,
     });
-    counts.unwrap_or_default()
+    let total = counts.reduce(|sum, more| (sum.0 + more.0, sum.1 + more.1));
+    total.map(|(added, removed)| format!("+{added} -{removed}")).unwrap_or_default()
 }

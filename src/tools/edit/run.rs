@@ -19,7 +19,7 @@ fn run(job: &ToolJob, cancel: &CancellationToken) -> Ran {
         return Err(unreadable(job, &target(job)?.path, &ErrorKind::NotFound.into()));
     };
     let edited = replace::apply(&original.document, &edits).map_err(|why| unchanged(job, &why))?;
-    let mut outcome = save(job, Some(&original), &edited.body, cancel)?;
+    let mut outcome = save(job, Some(original), edited.body, cancel)?;
     for note in &edited.notes {
         add_note(&mut outcome.text, note);
     }

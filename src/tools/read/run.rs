@@ -1,4 +1,4 @@
-//! Streams a file through a [`Page`] and a hash, or lists a folder.
+//! Streams a file through a [`Page`] and a hash, loads an image, or lists a folder.
 #![allow(clippy::disallowed_methods)]
 
 use std::io::Read;
@@ -11,6 +11,7 @@ use super::Window;
 use super::page::{MAX_PAGE_BYTES, Page};
 use crate::domain::{Fact, Outcome, ToolJob};
 use crate::host::files::{self, Hasher};
+use crate::host::images;
 use crate::tools::run::{INTERRUPTED, Ran, Runner, shown, target, unreadable};
 use crate::tools::text::{add_note, count};
 use crate::tools::{Args, hidden};
@@ -36,6 +37,9 @@ fn read(job: &ToolJob, path: &Path, window: Window, cancel: &CancellationToken) 
         if cancel.is_cancelled() {
             return Err(format!("{INTERRUPTED}."));
         }
+        if is_first && images::is_image(&chunk) {
+            return image(job, path);
+        }
         if is_first && Encoding::for_bom(&chunk).is_none() && chunk.contains(&0) {
             return Err(format!("{} is a binary file, not text.", shown(job, path)));
         }
@@ -46,6 +50,15 @@ fn read(job: &ToolJob, path: &Path, window: Window, cancel: &CancellationToken) 
     }
     let saw = Fact::Saw { path: path.to_owned(), fingerprint: hasher.finish() };
     Ok(Outcome::ok(page.finish()?).with(saw))
+}
+
+fn image(job: &ToolJob, path: &Path) -> Ran {
+    let bytes = files::read(path, images::MAX_FILE_BYTES as u64);
+    let name = shown(job, path);
+    let image = images::load(&bytes.map_err(|error| unreadable(job, path, &error))?);
+    let image = image.map_err(|why| format!("Cannot show {name}: {why}."))?;
+    let text = format!("{name}, shown at {}×{} pixels.", image.width, image.height);
+    Ok(Outcome { images: vec![image], ..Outcome::ok(text) })
 }
 
 fn list(job: &ToolJob, folder: &Path, window: Window) -> Ran {

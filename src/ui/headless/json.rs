@@ -12,7 +12,7 @@ pub fn line(mut event: Value, core: &Core) -> Cmd {
 }
 
 pub fn init(Core { agent, shared, record, .. }: &Core) -> Value {
-    let tools = agent.setup.tools.specs();
+    let tools = agent.setup.tools.specs(&agent.setup.model);
     json!({
         "type": "system",
         "subtype": "init",

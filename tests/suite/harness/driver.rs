@@ -23,7 +23,8 @@ pub fn boot(columns: u16, rows: u16) -> Boot {
     config.layers.run["side_calls"] = false.into();
     Boot {
         config,
-        model: wych::providers::select(Some("claude-sonnet-4-6"), &var).unwrap(),
+        model: wych::providers::select(Some("claude-sonnet-4-6"), &Default::default(), &var)
+            .unwrap(),
         policy: Policy {
             mode: Mode::Default,
             allow: Vec::new(),

@@ -4,9 +4,12 @@ use serde_json::{Value, json};
 use wych::domain::{Api, Stop, Usage};
 
 use super::answer::{Step, chunks};
-use super::{Answer, Gate, Request, strict};
+use super::gemini::Gemini;
+use super::ollama::Ollama;
+use super::responses::Responses;
+use super::{Answer, Gate, Request, strict, vendors};
 
-const ARGUMENT_CHUNK_CHARS: usize = 16;
+pub const ARGUMENT_CHUNK_CHARS: usize = 16;
 
 pub enum Frame {
     Bytes(Vec<u8>),
@@ -15,7 +18,7 @@ pub enum Frame {
 }
 
 /// The events for each part of a reply.
-trait Dialect {
+pub trait Dialect {
     fn begin(&mut self, usage: Usage) -> Vec<Value>;
     fn text(&mut self, piece: &str) -> Vec<Value>;
     fn thinking(&mut self, text: &str) -> Vec<Value>;
@@ -30,8 +33,12 @@ pub fn render(request: &Request, answer: &Answer, serial: usize) -> Vec<Frame> {
         Api::AnthropicMessages => {
             Box::new(Messages { request, serial, blocks: 0, open: None, called: false })
         }
-        Api::ChatCompletions => Box::new(Chat { serial, calls: 0 }),
+        Api::ChatCompletions => Box::new(Chat { vendor: request.vendor(), serial, calls: 0 }),
+        Api::Responses => Box::new(Responses::new(&request.body, serial)),
+        Api::Gemini => Box::<Gemini>::default(),
+        Api::Ollama => Box::new(Ollama),
     };
+    let event = if request.api == Api::Ollama { line } else { event };
     let framed = answer.status == 200 && !matches!(answer.steps.first(), Some(Step::Raw(_)));
     let events = |events: Vec<Value>| events.into_iter().map(event);
     let mut frames = Vec::new();
@@ -63,6 +70,10 @@ pub fn render(request: &Request, answer: &Answer, serial: usize) -> Vec<Frame> {
         frames.extend(events(dialect.end(&answer.stop, answer.usage)));
     }
     frames
+}
+
+fn line(data: Value) -> Frame {
+    Frame::Bytes(format!("{data}\n").into())
 }
 
 /// A string stands for itself.
@@ -162,12 +173,13 @@ impl Dialect for Messages<'_> {
     }
 }
 
-struct Chat {
+struct Chat<'a> {
+    vendor: &'a str,
     serial: usize,
     calls: usize,
 }
 
-impl Chat {
+impl Chat<'_> {
     fn chunk(&self, choices: Value) -> Value {
         let id = format!("chatcmpl-{}", self.serial);
         json!({"id": id, "object": "chat.completion.chunk", "choices": choices, "usage": null})
@@ -178,7 +190,7 @@ impl Chat {
     }
 }
 
-impl Dialect for Chat {
+impl Dialect for Chat<'_> {
     fn begin(&mut self, _: Usage) -> Vec<Value> {
         vec![self.delta(json!({"role": "assistant", "content": ""}))]
     }
@@ -188,7 +200,18 @@ impl Dialect for Chat {
     }
 
     fn thinking(&mut self, text: &str) -> Vec<Value> {
-        vec![self.delta(json!({"reasoning_content": text}))]
+        let chunk = json!({"type": "thinking", "thinking": [{"type": "text", "text": text}]});
+        let mut deltas = vec![match self.vendor {
+            "mistral" => json!({"content": [chunk]}),
+            "groq" | "openrouter" | "vllm" => json!({"reasoning": text}),
+            _ => json!({"reasoning_content": text}),
+        }];
+        if self.vendor == "openrouter" {
+            deltas.extend(
+                vendors::details(text).0.map(|piece| json!({"reasoning_details": [piece]})),
+            );
+        }
+        deltas.into_iter().map(|delta| self.delta(delta)).collect()
     }
 
     fn call(&mut self, name: &str, arguments: &str) -> Vec<Value> {

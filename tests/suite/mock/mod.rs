@@ -1,4 +1,5 @@
-//! A scripted model provider on loopback that speaks Messages and Chat Completions.
+//! A scripted model provider on loopback that speaks every protocol. At an address that starts
+//! with `/VENDOR/`, it has that vendor's quirks too.
 //!
 //! It refuses what the real APIs refuse, and a test in which it had to fails when it is dropped.
 //!
@@ -10,9 +11,13 @@
 
 mod answer;
 mod frames;
+pub mod gemini;
+mod ollama;
 mod request;
+mod responses;
 mod server;
 pub mod strict;
+pub mod vendors;
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -44,7 +49,7 @@ impl Provider {
         Self(Server::start(Box::new(move |request| Some(answer(request)))))
     }
 
-    /// Either protocol's base address; Chat Completions also takes it with `/v1`.
+    /// The base address; Chat Completions also takes it with `/v1`.
     pub fn url(&self) -> String {
         format!("http://{}", self.0.address)
     }
@@ -54,8 +59,21 @@ impl Provider {
         let (address, path, key) = match api {
             Api::AnthropicMessages => ("ANTHROPIC_BASE_URL", "", "ANTHROPIC_API_KEY"),
             Api::ChatCompletions => ("OPENAI_BASE_URL", "/v1", "OPENAI_API_KEY"),
+            Api::Responses => ("XAI_BASE_URL", "", "XAI_API_KEY"),
+            Api::Gemini => ("GOOGLE_GEMINI_BASE_URL", "", "GEMINI_API_KEY"),
+            Api::Ollama => ("OLLAMA_HOST", "", "OLLAMA_API_KEY"),
         };
         vec![(address, self.url() + path), (key, KEY.to_owned())]
+    }
+
+    /// Sets the answer to a question about the server, such as `/v1/models`. Others get a 404.
+    pub fn tell(&self, path: &str, answer: serde_json::Value) {
+        self.0.log().facts.insert(path.to_owned(), answer);
+    }
+
+    /// How many such questions there have been. They do not count as requests.
+    pub fn questions(&self) -> usize {
+        self.0.log().questions
     }
 
     /// Every request so far, refused ones included.

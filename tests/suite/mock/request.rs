@@ -1,4 +1,4 @@
-//! A request as the provider received it, read the same way in either protocol.
+//! A request as the provider received it, read the same way in Messages and Chat Completions.
 
 use std::collections::HashMap;
 
@@ -24,6 +24,11 @@ pub struct ToolResult {
 }
 
 impl Request {
+    /// The first part of the path.
+    pub fn vendor(&self) -> &str {
+        self.path.split('/').nth(1).unwrap_or_default()
+    }
+
     pub fn system(&self) -> String {
         let leading = self.messages().iter().take_while(|message| is_system(message));
         let parts = leading.map(|message| &message["content"]).chain([&self.body["system"]]);

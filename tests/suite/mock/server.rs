@@ -10,7 +10,16 @@ use std::thread;
 use wych::domain::Api;
 
 use super::frames::{self, Frame};
-use super::{Answer, KEY, Request, http_error, strict};
+use super::{Answer, KEY, Request, http_error, strict, vendors};
+
+/// How each protocol's path ends.
+const PATHS: [(&str, Api); 5] = [
+    ("/v1/messages", Api::AnthropicMessages),
+    ("/chat/completions", Api::ChatCompletions),
+    ("/responses", Api::Responses),
+    (":streamGenerateContent?alt=sse", Api::Gemini),
+    ("/api/chat", Api::Ollama),
+];
 
 type Script = Box<dyn FnMut(&Request) -> Option<Answer> + Send>;
 
@@ -26,6 +35,8 @@ pub struct Server {
 pub struct Log {
     pub requests: Vec<Request>,
     pub refusals: Vec<String>,
+    pub facts: HashMap<String, serde_json::Value>,
+    pub questions: usize,
 }
 
 impl Server {
@@ -62,6 +73,10 @@ impl Server {
         let mut reader = BufReader::new(stream);
         loop {
             let request = read_request(&mut reader, connection)?;
+            if request.raw.is_empty() || request.path.ends_with("/api/show") {
+                respond(&mut BufWriter::new(stream), &request, &self.fact(&request), 0)?;
+                continue;
+            }
             let answer = self.answer(&request).unwrap_or_else(|(status, why)| {
                 self.log().refusals.push(why.clone());
                 http_error(status, &why)
@@ -76,16 +91,32 @@ impl Server {
         }
     }
 
+    fn fact(&self, request: &Request) -> Answer {
+        let mut log = self.log();
+        log.questions += 1;
+        match log.facts.get(request.path.split('?').next().unwrap()) {
+            Some(fact) => {
+                Answer::new().header("content-type", "application/json").raw(fact.to_string())
+            }
+            None => http_error(404, "not found"),
+        }
+    }
+
     fn answer(&self, request: &Request) -> Result<Answer, (u16, String)> {
-        let paths = ["/v1/messages", "/v1/chat/completions", "/chat/completions"];
-        if !paths.contains(&request.path.as_str()) {
+        if request.path.contains("/v1/v1") || !PATHS.iter().any(|it| request.path.ends_with(it.0)) {
             return Err((404, format!("no such path: {}", request.path)));
         }
         let has =
             |name: &str, value: &str| request.headers.get(name).is_some_and(|given| given == value);
         let messages = request.api == Api::AnthropicMessages;
-        if !(has("authorization", &format!("Bearer {KEY}")) || (messages && has("x-api-key", KEY)))
-        {
+        let has_key = match request.api {
+            Api::Gemini => has("x-goog-api-key", KEY),
+            _ => {
+                has("authorization", &format!("Bearer {KEY}"))
+                    || (messages && has("x-api-key", KEY))
+            }
+        };
+        if !has_key {
             return Err((401, "the key is missing or wrong".to_owned()));
         }
         if !has("content-type", "application/json")
@@ -94,6 +125,7 @@ impl Server {
             return Err((400, "content-type or anthropic-version is missing".to_owned()));
         }
         strict::check(request.api, &request.body).map_err(|why| (400, why))?;
+        vendors::check(request.vendor(), &request.body).map_err(|why| (400, why))?;
         let script = std::panic::catch_unwind(|| self.script.lock().unwrap()(request));
         let answer = script.map_err(|_| (400, "the script panicked".to_owned()))?;
         answer.ok_or_else(|| (400, "the script has no answer left".to_owned()))
@@ -113,8 +145,7 @@ fn read_request(reader: &mut BufReader<&TcpStream>, connection: usize) -> io::Re
         vec![0; headers.get("content-length").map_or(0, |length| length.parse().unwrap())];
     reader.read_exact(&mut bytes)?;
     let raw = String::from_utf8(bytes).unwrap();
-    let api =
-        if path.ends_with("/messages") { Api::AnthropicMessages } else { Api::ChatCompletions };
+    let api = PATHS.iter().find(|it| path.ends_with(it.0)).map_or(Api::ChatCompletions, |it| it.1);
     let body = serde_json::from_str(&raw).unwrap_or_default();
     Ok(Request { api, path, headers, raw, body, connection })
 }
@@ -135,7 +166,11 @@ fn respond(
         write!(out, "{name}: {value}\r\n")?;
     }
     if answer.headers.iter().all(|(name, _)| name != "content-type") {
-        let kind = if answer.status == 200 { "text/event-stream" } else { "application/json" };
+        let kind = match (answer.status, request.api) {
+            (200, Api::Ollama) => "application/x-ndjson",
+            (200, _) => "text/event-stream",
+            _ => "application/json",
+        };
         write!(out, "content-type: {kind}\r\n")?;
     }
     out.write_all(b"\r\n")?;

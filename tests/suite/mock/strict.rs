@@ -10,7 +10,7 @@ use super::request::{is_system, list, texts};
 
 const MAX_CACHE_MARKS: usize = 4;
 
-type Verdict = Result<(), String>;
+pub type Verdict = Result<(), String>;
 
 macro_rules! require {
     ($condition:expr, $($why:tt)+) => {
@@ -20,19 +20,25 @@ macro_rules! require {
         }
     };
 }
+pub(super) use require;
 
 pub fn check(api: Api, body: &Value) -> Verdict {
-    require!(!string(&body["model"]).is_empty(), "model is required");
-    require!(body["stream"] == true, "only streaming is scripted");
-    require!(!list(&body["messages"]).is_empty(), "messages must not be empty");
-    let tools = list(&body["tools"]);
+    if api != Api::Gemini {
+        require!(!string(&body["model"]).is_empty(), "model is required");
+        require!(body["stream"] == true, "only streaming is scripted");
+    }
+    let tools = list(body["tools"][0].get("functionDeclarations").unwrap_or(&body["tools"]));
     require!(body["tools"].is_null() || !tools.is_empty(), "tools must not be empty");
     require!(body["tool_choice"].is_null() || !tools.is_empty(), "tool_choice needs tools");
     let mut names = HashSet::new();
     for tool in tools {
         let (name, schema) = match api {
             Api::AnthropicMessages => (&tool["name"], &tool["input_schema"]),
-            Api::ChatCompletions => (&tool["function"]["name"], &tool["function"]["parameters"]),
+            Api::ChatCompletions | Api::Ollama => {
+                (&tool["function"]["name"], &tool["function"]["parameters"])
+            }
+            Api::Responses => (&tool["name"], &tool["parameters"]),
+            Api::Gemini => (&tool["name"], &tool["parametersJsonSchema"]),
         };
         require!(
             is_word(name, 64) && names.insert(string(name)),
@@ -47,6 +53,9 @@ pub fn check(api: Api, body: &Value) -> Verdict {
     match api {
         Api::AnthropicMessages => check_settings(body).and_then(|()| check_messages(body)),
         Api::ChatCompletions => check_chat(body),
+        Api::Responses => super::responses::check(body),
+        Api::Gemini => super::gemini::check(body),
+        Api::Ollama => super::ollama::check(body),
     }
 }
 
@@ -95,6 +104,10 @@ fn check_messages(body: &Value) -> Verdict {
                     if role == "user" {
                         calls.settled()?;
                     }
+                }
+                ("user", "image") => {
+                    require!(block["source"]["data"].is_string(), "an image has no data");
+                    calls.settled()?;
                 }
                 ("user", "tool_result") => {
                     calls.answer(&block["tool_use_id"], &block["content"])?
@@ -164,7 +177,9 @@ fn check_chat(body: &Value) -> Verdict {
             continue;
         }
         calls.settled()?;
-        require!(!made.is_empty() || !is_blank(string(content)), "messages[{index}] is empty");
+        let has_image = list(content).iter().any(|part| part["image_url"]["url"].is_string());
+        let has_content = has_image || !is_blank(&texts(content).concat());
+        require!(has_content || !made.is_empty(), "messages[{index}] is empty");
         require!(message["tool_calls"].is_null() || !made.is_empty(), "tool_calls is empty");
         for call in made {
             require!(call["type"] == "function", "a tool call has no type");
@@ -177,13 +192,13 @@ fn check_chat(body: &Value) -> Verdict {
 }
 
 #[derive(Default)]
-struct Calls<'a> {
+pub struct Calls<'a> {
     seen: HashSet<&'a str>,
     awaited: HashSet<&'a str>,
 }
 
 impl<'a> Calls<'a> {
-    fn open(&mut self, id: &'a Value, name: &Value, input: &Value) -> Verdict {
+    pub fn open(&mut self, id: &'a Value, name: &Value, input: &Value) -> Verdict {
         require!(is_word(id, 40) && self.seen.insert(string(id)), "bad or repeated call id {id}");
         require!(is_word(name, 64), "bad tool name {name}");
         require!(input.is_object(), "the arguments of {id} are not an object");
@@ -191,13 +206,13 @@ impl<'a> Calls<'a> {
         Ok(())
     }
 
-    fn answer(&mut self, id: &Value, content: &Value) -> Verdict {
+    pub fn answer(&mut self, id: &Value, content: &Value) -> Verdict {
         require!(self.awaited.remove(string(id)), "the result for {id} follows no such call");
         require!(!is_blank(&texts(content).concat()), "the result for {id} is empty");
         Ok(())
     }
 
-    fn settled(&self) -> Verdict {
+    pub fn settled(&self) -> Verdict {
         require!(
             self.awaited.is_empty(),
             "calls have no result right after them: {:?}",
@@ -207,11 +222,11 @@ impl<'a> Calls<'a> {
     }
 }
 
-fn string(value: &Value) -> &str {
+pub fn string(value: &Value) -> &str {
     value.as_str().unwrap_or_default()
 }
 
-fn is_blank(text: &str) -> bool {
+pub fn is_blank(text: &str) -> bool {
     text.trim().is_empty()
 }
 

@@ -28,7 +28,7 @@ fn finish(reason: &str) -> Value {
 }
 
 fn chat(chunks: impl IntoIterator<Item = Value>) -> Reply {
-    decode("gpt-4o", chunks.into_iter().chain([json!("[DONE]")])).unwrap().unwrap()
+    decode("compatible/any", chunks.into_iter().chain([json!("[DONE]")])).unwrap().unwrap()
 }
 
 fn start(index: u64, block: Value) -> Value {
@@ -122,10 +122,10 @@ fn chat_usage_is_found_wherever_it_is_sent() {
 #[test]
 fn chat_needs_a_finish_reason_or_content_and_the_last_marker() {
     let text = delta(json!({"content": "Hi"}));
-    assert_eq!(decode("gpt-4o", [text.clone()]), Ok(None));
-    assert_eq!(decode("gpt-4o", [json!("[DONE]")]), Ok(None));
+    assert_eq!(decode("compatible/any", [text.clone()]), Ok(None));
+    assert_eq!(decode("compatible/any", [json!("[DONE]")]), Ok(None));
     assert_eq!(
-        decode("gpt-4o", [text.clone(), finish("stop")]).unwrap().unwrap().stop,
+        decode("compatible/any", [text.clone(), finish("stop")]).unwrap().unwrap().stop,
         Stop::Finished
     );
     assert_eq!(chat([text, finish("length"), finish("stop")]).stop, Stop::OutputLimit);
@@ -151,7 +151,7 @@ fn errors_inside_a_stream_are_classified() {
         ),
     ];
     for (chunk, kind) in cases {
-        assert_eq!(decode("gpt-4o", [chunk.clone()]).unwrap_err().kind, kind, "{chunk}");
+        assert_eq!(decode("compatible/any", [chunk.clone()]).unwrap_err().kind, kind, "{chunk}");
     }
 }
 
@@ -205,7 +205,7 @@ fn each_messages_stop_reason_decides_what_becomes_of_the_last_call() {
 #[test]
 fn a_reply_that_never_ends_is_refused() {
     let long = std::iter::repeat(json!(delta(json!({"content": "x".repeat(1 << 20)})).to_string()));
-    assert_eq!(decode("gpt-4o", long).unwrap_err().kind, ErrorKind::Fatal);
+    assert_eq!(decode("compatible/any", long).unwrap_err().kind, ErrorKind::Fatal);
     let many = (0..).map(|index| start(index, json!({"type": "text"})));
     assert_eq!(decode("claude-opus-5", many).unwrap_err().kind, ErrorKind::Fatal);
 }

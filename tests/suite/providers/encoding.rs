@@ -1,14 +1,19 @@
 //! The bodies of requests.
 
 use serde_json::{Value, json};
-use wych::domain::{Block, Effort, Fact, ModelRequest, Outcome};
-use wych::providers::select;
+use wych::domain::{Api, Block, Effort, Fact, Model, ModelRequest, Outcome};
 
-use super::{encoded, greeting, hosted, lookup, result, thought, tool_call, user, written_by};
+use super::{encoded, greeting, hosted, result, thought, tool_call, user, written_by};
 use crate::mock::strict;
 
 fn body(request: &ModelRequest) -> Value {
     serde_json::from_str(&encoded(request)).unwrap()
+}
+
+fn over_chat(id: &str) -> Model {
+    let mut model = hosted(id);
+    model.endpoint.api = Api::ChatCompletions;
+    model
 }
 
 /// A history with one of everything that needs repair.
@@ -41,11 +46,12 @@ fn damaged(mut request: ModelRequest) -> ModelRequest {
 
 #[test]
 fn a_damaged_history_is_repaired_for_each_protocol() {
-    let local = select(Some("qwen"), &lookup(&[("OPENAI_BASE_URL", "http://localhost:1/v1")]));
     let models = [
         ("messages", hosted("claude-sonnet-5-5")),
-        ("chat_openai", hosted("gpt-6.1-terra")),
-        ("chat_compatible", local.unwrap()),
+        ("responses", hosted("gpt-6.1-terra")),
+        ("gemini", hosted("gemini-4-neon")),
+        ("chat_openai", over_chat("gpt-6.1-terra")),
+        ("chat_compatible", hosted("compatible/qwen")),
     ];
     for (name, model) in models {
         let request = ModelRequest { max_tokens: Some(4000), ..damaged(greeting(model)) };
@@ -111,8 +117,28 @@ fn the_output_cap_fits_the_model_and_the_thinking_budget_fits_the_cap() {
 fn chat_asks_for_reasoning_only_where_it_is_allowed() {
     for (id, level) in [("gpt-4o", None), ("gpt-5.2", Some("xhigh")), ("gpt-6-luna", Some("none"))]
     {
-        let body = body(&ModelRequest { effort: Some(Effort::Max), ..greeting(hosted(id)) });
+        let body = body(&ModelRequest { effort: Some(Effort::Max), ..greeting(over_chat(id)) });
         assert_eq!(body["reasoning_effort"].as_str(), level, "{id}");
+    }
+}
+
+#[test]
+fn effort_goes_where_each_vendor_looks_for_it() {
+    let (off, max, gemini) = (Effort::None, Effort::Max, "/generationConfig/thinkingConfig");
+    let cases = [
+        ("gpt-6-sol", max, "/reasoning", json!({"effort": "max", "summary": "auto"})),
+        ("gpt-6-sol", off, "/reasoning", json!({"effort": "none"})),
+        ("gpt-4o", max, "/reasoning", Value::Null),
+        ("gemini-4-argon", off, gemini, json!({"includeThoughts": true, "thinkingLevel": "LOW"})),
+        ("gemini-2.5-flash", off, gemini, json!({"includeThoughts": false, "thinkingBudget": 0})),
+        ("deepseek-v4-pro", off, "/thinking", json!({"type": "disabled"})),
+        ("deepseek-v4-pro", Effort::Low, "/reasoning_effort", json!("high")),
+        ("openrouter/google/gemini-4-neon", max, "/reasoning", json!({"effort": "xhigh"})),
+        ("ollama/qwen", off, "/think", json!(false)),
+    ];
+    for (id, effort, place, expected) in cases {
+        let body = body(&ModelRequest { effort: Some(effort), ..greeting(hosted(id)) });
+        assert_eq!(body.pointer(place).unwrap_or_default(), &expected, "{id}");
     }
 }
 
@@ -133,7 +159,7 @@ fn the_strict_checker_refuses_what_the_real_apis_refuse() {
     let mut request = greeting(hosted("claude-opus-5"));
     let calls = written_by(&request.model, [tool_call("a1", "Read", json!({}))]);
     request.messages.extend([calls, user([result("a1", Outcome::ok("A"))])]);
-    let chat = ModelRequest { model: hosted("gpt-4o").into(), ..request.clone() };
+    let chat = ModelRequest { model: over_chat("gpt-4o").into(), ..request.clone() };
     let unsigned = r#"{"type":"thinking","thinking":"x","signature":""},{"type":"tool_use""#;
     let marked = r#""cache_control":{"type":"ephemeral"},"name""#;
     let faults = [

@@ -3,20 +3,25 @@
 mod decoding;
 mod encoding;
 mod errors;
+mod images;
+mod network;
 mod properties;
+mod sdks;
 mod selection;
 mod transport;
+pub mod vendors;
+mod windows;
 
 use std::sync::Arc;
 
 use serde_json::{Value, json};
 use tokio::sync::mpsc;
 use wych::domain::{
-    Api, Block, Delta, Message, Model, ModelError, ModelRequest, Origin, Outcome, Reply, ToolCall,
-    ToolResult, ToolSpec,
+    Api, Block, Delta, Message, Model, ModelError, ModelRequest, Origin, Outcome, Reply, Settings,
+    ToolCall, ToolResult, ToolSpec,
 };
 use wych::host::credentials::Credentials;
-use wych::providers::{StaleThinking, encode, select};
+use wych::providers::{Refusals, encode, select};
 use wych::runtime::model::Models;
 
 use crate::mock::{Answer, Provider};
@@ -26,15 +31,21 @@ fn lookup<'a>(vars: &'a [(&str, impl AsRef<str>)]) -> impl Fn(&str) -> Option<St
 }
 
 /// A model at its provider's own service, which nothing here contacts.
-fn hosted(name: &str) -> Model {
-    select(Some(name), &lookup(&[("ANTHROPIC_API_KEY", "key"), ("OPENAI_API_KEY", "key")])).unwrap()
+pub fn hosted(name: &str) -> Model {
+    let own = json!({"providers": {"compatible": {"base_url": "https://compatible.test/v1"}}});
+    let var = |name: &str| name.ends_with("_API_KEY").then(|| "key".to_owned());
+    select(Some(name), &serde_json::from_value(own).unwrap(), &var).unwrap()
+}
+
+fn without_cache_marks(body: &str) -> String {
+    body.replace(r#","cache_control":{"type":"ephemeral"}"#, "")
 }
 
 fn encoded(request: &ModelRequest) -> String {
-    String::from_utf8(encode(request, &StaleThinking::default()).unwrap().body).unwrap()
+    String::from_utf8(encode(request, &Refusals::default()).unwrap().body).unwrap()
 }
 
-fn tool_call(id: &str, name: &str, input: Value) -> Block {
+pub fn tool_call(id: &str, name: &str, input: Value) -> Block {
     Block::ToolCall(ToolCall { id: id.to_owned(), name: name.to_owned(), input })
 }
 
@@ -90,7 +101,9 @@ impl Client {
 
     pub fn with(vars: &[(&str, String)]) -> Self {
         let var = lookup(vars);
-        let request = greeting(select(None, &var).unwrap());
+        let request = greeting(
+            select(var("OLLAMA_HOST").map(|_| "qwen"), &Settings::default(), &var).unwrap(),
+        );
         Self { models: Models::new(Credentials::from_vars(&var)), request, bursts: Vec::new() }
     }
 
@@ -102,7 +115,13 @@ impl Client {
                 self.bursts.push(burst);
             }
         };
-        let reply = tokio::join!(self.models.request(self.request.clone(), sender), listen).0?;
+        let reply = tokio::join!(self.models.request(self.request.clone(), sender), listen).0;
+        for delta in self.bursts.iter().flatten() {
+            if let Delta::Learned(model) = delta {
+                self.request.model = Arc::clone(model);
+            }
+        }
+        let reply = reply?;
         self.request.messages.push(written_by(&self.request.model, reply.content.clone()));
         Ok(reply)
     }

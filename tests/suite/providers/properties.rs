@@ -6,12 +6,14 @@ use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::RngSeed;
 use serde_json::json;
-use wych::domain::{Api, Block, Message, ModelRequest, Outcome, Role};
+use wych::domain::{Api, Block, Image, Message, ModelRequest, Outcome, Role};
 
-use super::{encoded, greeting, hosted, outcome_of, result, thought, tool_call, user, written_by};
-use crate::mock::{Answer, strict};
-
-const MODELS: [&str; 2] = ["claude-sonnet-4-6", "gpt-4o"];
+use super::vendors::MODELS;
+use super::{
+    encoded, greeting, hosted, outcome_of, result, thought, tool_call, user, without_cache_marks,
+    written_by,
+};
+use crate::mock::{Answer, strict, vendors};
 
 const MESSAGES_STREAM: &str = concat!(
     "\u{feff}event: message_start\r\n",
@@ -33,12 +35,39 @@ const CHAT_STREAM: &str = concat!(
     "\n\ndata: [DONE]\n",
 );
 
+const RESPONSES_STREAM: &str = concat!(
+    "event: response.output_text.delta\r\n",
+    r#"data: {"type":"response.output_text.delta","item_id":"m","delta":"träd 🌳"}"#,
+    "\r\n\r\n",
+    r#"data: {"type":"response.completed","response":{"id":"r"}}"#,
+);
+
+const GEMINI_STREAM: &str = concat!(
+    r#"data: {"candidates":[{"content":{"parts":[{"text":"träd "}]}}]}"#,
+    "\r\n\r\n",
+    r#"data: {"candidates":[{"content":{"parts":[{"text":"🌳"}]},"finishReason":"STOP"}]}"#,
+    "\r\n\r\n",
+);
+
+const OLLAMA_STREAM: &str = concat!(
+    r#"{"message":{"content":"träd "}}"#,
+    "\r\n\n",
+    r#"{"message":{"content":"🌳"},"done":true}"#,
+);
+
 fn block() -> impl Strategy<Value = Block> {
     let text = || select(vec!["", " \n", "word", "\"é\"\n"]);
     let long = "a-call-id-that-is-longer-than-forty-bytes-in-all";
     let id = || select(vec!["", "a", "b", "a.b", "a_b", "call_1", "call_2", "ü", long]);
     let input = select(vec![json!({}), json!({"a": [1]}), json!("{\"a"), json!(null)]);
+    let image = Image { media_type: "image/png".into(), width: 1, height: 1, data: "AA==".into() };
+    let shown = Outcome { images: vec![image.clone()], ..Outcome::ok("") };
+    let apis = select(vec![Api::ChatCompletions, Api::Responses, Api::Gemini]);
+    let opaque = r#"{"type":"reasoning","thoughtSignature":"eA==","reasoning_details":[1]}"#;
     prop_oneof![
+        Just(Block::Image(image)),
+        id().prop_map(move |id| result(id, shown.clone())),
+        apis.prop_map(|api| Block::Opaque { api, data: opaque.into() }),
         text().prop_map(Block::text),
         text().prop_map(Block::notice),
         text().prop_map(|text| thought(text, None)),
@@ -56,8 +85,8 @@ fn history() -> impl Strategy<Value = Vec<Arc<Message>>> {
     prop::collection::vec(message, 0..8)
 }
 
-fn without_cache_marks(request: &ModelRequest) -> String {
-    encoded(request).replace(r#","cache_control":{"type":"ephemeral"}"#, "")
+fn bare(request: &ModelRequest) -> String {
+    without_cache_marks(&encoded(request))
 }
 
 proptest! {
@@ -72,19 +101,20 @@ proptest! {
         let request = ModelRequest { messages, ..greeting(hosted(id)) };
         let body = serde_json::from_str(&encoded(&request)).unwrap();
         prop_assert_eq!(strict::check(request.model.endpoint.api, &body), Ok(()));
+        prop_assert_eq!(vendors::check(&request.model.endpoint.vendor, &body), Ok(()));
     }
 
     #[test]
     fn a_request_extends_the_one_before_it(messages in history(), id in select(&MODELS[..])) {
         let mut request = ModelRequest { messages, ..greeting(hosted(id)) };
-        let whole = without_cache_marks(&request);
+        let whole = bare(&request);
         // Each reply that says something marks where an earlier request ended.
         while let Some(last) = request.messages.pop() {
             let speaks = last.calls().next().is_some() || !last.text().trim().is_empty();
             if last.role == Role::Assistant && speaks {
-                let earlier = without_cache_marks(&request);
+                let earlier = bare(&request);
                 let open = earlier.strip_suffix("]}").unwrap();
- prop_assert!(whole.starts_with(open), "{earlier}\n{whole}");
+                prop_assert!(whole.starts_with(open), "{earlier}\n{whole}");
             }
         }
     }
@@ -94,6 +124,9 @@ proptest! {
         (api, stream) in select(vec![
             (Api::AnthropicMessages, MESSAGES_STREAM),
             (Api::ChatCompletions, CHAT_STREAM),
+            (Api::Responses, RESPONSES_STREAM),
+            (Api::Gemini, GEMINI_STREAM),
+            (Api::Ollama, OLLAMA_STREAM),
         ]),
         sizes in prop::collection::vec(1..24_usize, 1..8),
     ) {

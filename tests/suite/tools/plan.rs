@@ -1,10 +1,11 @@
 use std::path::Path;
 
 use serde_json::{Value, json};
-use wych::domain::{Effect, Fact, Outcome, Todo, TodoStatus};
+use wych::domain::{Effect, Fact, Outcome, Todo, TodoStatus, ToolSpec};
 use wych::tools::{self, Plan, Toolset};
 
 use super::{assert_has, call};
+use crate::providers::hosted;
 
 fn plan_with(toolset: &Toolset, name: &str, input: Value) -> Plan {
     toolset.plan(&call(name, input), Path::new("/project"), Path::new("/home"))
@@ -22,10 +23,17 @@ fn refusal(plan: Plan) -> String {
 
 #[test]
 fn specs_are_small_and_in_the_form_that_every_provider_takes() {
-    let specs = Toolset::new(|_| true, None).unwrap().specs();
+    let toolset = Toolset::new(|_| true, None).unwrap();
+    check_specs(&toolset.specs(&hosted("claude-opus-5")), "ApplyPatch");
+    check_specs(&toolset.specs(&hosted("gpt-6-sol")), "Edit");
+}
+
+fn check_specs(specs: &[ToolSpec], left_out: &str) {
     let json = serde_json::to_string(&specs).unwrap();
     assert!(json.len() <= 6000, "{} bytes", json.len());
-    assert!(specs.iter().map(|spec| &spec.name).eq(tools::names()));
+    assert!(
+        specs.iter().map(|spec| &spec.name).eq(tools::names().filter(|name| *name != left_out))
+    );
     assert!(["anyOf", "oneOf", "allOf"].iter().all(|keyword| !json.contains(keyword)));
     for spec in specs.iter() {
         assert_eq!(spec.schema["type"], "object");
@@ -54,6 +62,14 @@ fn effects_name_where_a_call_reaches() {
     ] {
         assert_eq!(plan(name, input), Plan::Run(vec![effect]));
     }
+}
+
+#[test]
+fn a_patch_writes_every_file_that_it_names() {
+    let input = "*** Begin Patch\n*** Delete File: /a\n*** Update File: b\n*** Move to: ~/c\n\
+        *** End Patch";
+    let effects = ["/a", "/project/b", "/home/c"].map(|path| Effect::Write(path.into()));
+    assert_eq!(plan("ApplyPatch", json!({"input": input})), Plan::Run(effects.into()));
 }
 
 #[test]
