@@ -43,7 +43,8 @@ pub fn guard(core: &mut Core, screen: &mut Screen) {
     let items = [
         Item::new("Send", Choice::Send).detail("Keeps everything"),
         Item::new("Compact, then send", Choice::Compact).detail("Pays for a summary instead"),
-        Item::new("Start a new conversation", Choice::StartOver).detail("This one stays saved"),
+        Item::new("Start a new conversation", Choice::StartOver)
+            .detail("Keeps your prompt as a draft"),
     ];
     let picker = Picker::menu("This is a large conversation", items).intro(intro);
     screen.overlays.open(picker, Held(core.agent.withdraw()));
@@ -53,27 +54,23 @@ impl Handler for Held {
     type Widget = Picker<Choice>;
 
     fn handle(&mut self, picked: Picked<Choice>, Cx { core, screen, .. }: Cx<Self>) -> Flow {
-        let command = match picked {
-            Picked::Chosen(Choice::Send) => None,
-            Picked::Chosen(Choice::Compact) => Some("/compact"),
-            Picked::Chosen(Choice::StartOver) => Some("/clear"),
-            Picked::Cancelled => return self.give_back(screen),
+        let (run, is_sent) = match picked {
+            Picked::Chosen(Choice::Send) => (None, true),
+            Picked::Chosen(Choice::Compact) => (slash::run("/compact", core, screen), true),
+            // The new conversation opens a moment later, so a prompt sent now would miss it.
+            Picked::Chosen(Choice::StartOver) => (slash::run("/clear", core, screen), false),
+            Picked::Cancelled => (None, false),
             _ => return Flow::Stay,
         };
-        if let Some(Err(why)) = command.and_then(|line| slash::run(line, core, screen)) {
-            screen.transcript.note(Level::Error, why);
-            return self.give_back(screen);
+        let failure = run.and_then(Result::err);
+        if !is_sent || failure.is_some() {
+            failure.into_iter().for_each(|why| screen.transcript.note(Level::Error, why));
+            screen.composer.restore(&self.0.drain(..).map(|it| it.text).collect::<Vec<_>>());
+            return Flow::Close;
         }
         // The turn is about to say so anyway, and the question must not come again.
         core.record.meta.updated = core.now;
         self.0.drain(..).for_each(|prompt| core.agent.prompt(prompt));
-        Flow::Close
-    }
-}
-
-impl Held {
-    fn give_back(&mut self, screen: &mut Screen) -> Flow {
-        screen.composer.restore(&self.0.drain(..).map(|prompt| prompt.text).collect::<Vec<_>>());
         Flow::Close
     }
 }

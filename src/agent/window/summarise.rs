@@ -105,7 +105,7 @@ impl Summariser {
     }
 }
 
-/// Leaves out reasoning, and the notices that are restated after a compaction anyway.
+/// Leaves out reasoning, and what was carried beside an earlier summary and is carried again.
 fn transcript(messages: &[Arc<Message>], tool_bytes: usize) -> String {
     let mut text = String::new();
     for message in messages {
@@ -115,6 +115,9 @@ fn transcript(messages: &[Arc<Message>], tool_bytes: usize) -> String {
                 (Block::Text { text: said }, Role::Assistant) => writeln!(text, "[Agent]\n{said}"),
                 (Block::Notice { text: summary }, _) if message.marks.has(index, Mark::Summary) => {
                     writeln!(text, "[Earlier summary]\n{summary}")
+                }
+                (Block::Notice { text: note }, _) if message.summary().is_none() => {
+                    writeln!(text, "[Attached]\n{}", clip(note, tool_bytes))
                 }
                 (Block::ToolCall(call), _) => {
                     let input = call.input.to_string();

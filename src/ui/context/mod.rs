@@ -44,7 +44,10 @@ pub fn observe(entry: &Entry, core: &Core, screen: &mut Screen) {
     let settings = &core.shared.settings;
     let is_full = core.agent.fill().tokens >= core.agent.setup.threshold(settings);
     let text = match entry {
-        Entry::Compaction { record, .. } => compacted(record) + " /context edits or undoes it.",
+        Entry::Compaction { record, .. } => {
+            screen.transcript.shed();
+            compacted(record) + " /context edits or undoes it."
+        }
         Entry::UndoCompaction if is_full && settings.auto_compact => {
             "Compaction undone. Drop items in /context, or the next prompt compacts again.".into()
         }

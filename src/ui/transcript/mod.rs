@@ -8,6 +8,7 @@ pub mod links;
 mod place;
 mod search;
 mod select;
+mod shed;
 pub mod source;
 mod tool;
 pub mod view;
@@ -115,6 +116,9 @@ impl Transcript {
     }
 
     pub fn append(&mut self, message: &Arc<Message>) {
+        if message.summary().is_some() {
+            self.note(Level::Info, "Earlier messages were compacted. /context has the summary.");
+        }
         for (index, block) in message.content.iter().enumerate() {
             let at = BlockRef(Arc::clone(message), index);
             match block {

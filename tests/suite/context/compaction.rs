@@ -147,3 +147,18 @@ fn a_summary_counts_against_the_budget() {
     assert_eq!(wych.requests().len(), 2);
     assert_shows(&mut wych, "cost limit");
 }
+
+#[test]
+fn a_long_turn_lets_go_of_old_output() {
+    let mut wych = Driver::new(start(json!({})));
+    wych.submit("go");
+    let mut outputs = Vec::new();
+    for step in 0..60 {
+        run(&mut wych, &format!("cat {step}"), Outcome::ok("x".repeat(250_000)), 170_000);
+        outputs.push(std::sync::Arc::downgrade(wych.state().core.agent.history().last().unwrap()));
+        wych.cmds.drain(..wych.cmds.len() - 1);
+        say(&mut wych, "Summary.", 1000);
+    }
+    let held = outputs.iter().filter(|output| output.strong_count() > 0).count();
+    assert!((30..=35).contains(&held), "8 MB is 33 outputs, and {held} are held");
+}

@@ -71,6 +71,7 @@ fn undoing_a_compaction_keeps_what_came_after_it() {
     wych.submit("Later.");
     say(&mut wych, "Yes.", 5000);
     let mut resumed = resume(&wych);
+    assert_shows(&mut resumed, "Earlier messages were compacted");
     resumed.submit("/context undo");
     wych.submit("/context");
     wych.type_text("u");
