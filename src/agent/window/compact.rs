@@ -18,6 +18,8 @@ use crate::domain::{
 
 /// After an overflow the real window is not known, and there is only one retry, so little is kept.
 const TOKENS_KEPT_AFTER_OVERFLOW: u64 = 2000;
+/// However short the refused request was, a summary is first tried in pieces for this window.
+const SMALL_WINDOW_TOKENS: u64 = 8000;
 
 /// What a turn knows of its compactions.
 #[derive(Debug, Default)]
@@ -110,7 +112,8 @@ impl Agent {
             (Trigger::Threshold, fill) => (Room { recent, step: Some(free / 2) }, fill.window),
             (Trigger::Overflow, fill) => {
                 let room = Room { recent: recent.min(little), step: Some(little) };
-                (room, fill.window.min(fill.tokens))
+                let refused = fill.tokens.max(size::messages(&self.history));
+                (room, fill.window.min(refused.max(SMALL_WINDOW_TOKENS)))
             }
         };
         let cut = Cut::choose(&self.history, room);
