@@ -2,12 +2,14 @@
 
 use std::sync::Arc;
 
-use super::{Agent, Event, Ledger, title};
+use super::title::Opening;
+use super::{Agent, Event, Ledger};
 use crate::domain::{Cmd, Entry, Message, Meta, Session, Stamp, System};
 
 #[derive(Debug)]
 pub struct Record {
     pub meta: Meta,
+    pub(super) opening: Option<Opening>,
     /// What the journal last said of the session, if it has been started.
     written: Option<Meta>,
     written_system: Option<System>,
@@ -29,6 +31,7 @@ impl Record {
             earlier_cost_usd: current.cost_usd,
             other_cost_usd: ledger.cost_usd,
             meta: current,
+            opening: None,
         }
     }
 
@@ -51,7 +54,7 @@ impl Record {
 
     fn append(&mut self, message: &Arc<Message>, system: System, at: Stamp, cmds: &mut Vec<Cmd>) {
         if self.meta.title.is_empty() {
-            self.meta.title = title::first_line(&message.text());
+            self.meta.title = self.opening.insert(Opening::new(message)).title();
         }
         if !self.is_mid_turn {
             self.is_mid_turn = true;

@@ -144,3 +144,24 @@ fn a_cold_resume_can_be_compacted_first() {
     say(&mut wych, "Summary.", 1000);
     assert!(sent(&wych).contains("Summary.") && sent(&wych).contains("Go on."));
 }
+
+#[test]
+fn starting_over_sends_nothing_to_the_old_conversation() {
+    let mut wych = after_a_pause(json!({}), 150_000, 6);
+    wych.press("3");
+    assert!(wych.cmds.iter().any(|cmd| matches!(cmd, Cmd::Sessions(sessions::Job::Begin(_)))));
+    assert_eq!((wych.requests().len(), wych.draft()), (1, "Go on."));
+}
+
+#[test]
+fn the_users_own_title_wins_over_one_on_its_way() {
+    let mut wych = Driver::new(start(json!({ "side_calls": true })));
+    wych.submit("go");
+    run(&mut wych, "ls", Outcome::ok("a"), 170_000);
+    say(&mut wych, "Summary.", 100);
+    say(&mut wych, "Done.", 5000);
+    assert!(last(&wych).system.starts_with("Name this"));
+    wych.submit("/rename Mine");
+    say(&mut wych, "The model's", 100);
+    assert_eq!(title(&wych), "Mine");
+}
