@@ -195,9 +195,7 @@ impl Call {
                 Stage::Asking(Approval { changes: changes.collect(), ..approval })
             }
             (Stage::Running { op, mut output }, Report::Progress(more)) => {
-                output.push_str(&more);
-                let excess = output.len().saturating_sub(MAX_LIVE_OUTPUT_BYTES);
-                output.drain(..output.ceil_char_boundary(excess));
+                keep_live_output(&mut output, &more);
                 Stage::Running { op, output }
             }
             (_, Report::Finished(outcome)) => Stage::Done(outcome),
@@ -237,6 +235,13 @@ impl Call {
             self.stage = Stage::Done(Outcome::error(prompt::NOT_RUN));
         }
     }
+}
+
+/// Adds `more`, and drops what is too old to be shown.
+pub fn keep_live_output(output: &mut String, more: &str) {
+    output.push_str(more);
+    let excess = output.len().saturating_sub(MAX_LIVE_OUTPUT_BYTES);
+    output.drain(..output.ceil_char_boundary(excess));
 }
 
 fn run(job: ToolJob, cx: &mut Context) -> Stage {

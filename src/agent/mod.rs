@@ -34,7 +34,7 @@ use serde::{Deserialize, Serialize};
 pub use self::core::Core;
 pub use briefing::Briefing;
 pub use cache::{CACHE_LIFETIME, Miss};
-pub use call::{Answer, Approval, Call, Stage};
+pub use call::{Answer, Approval, Call, Stage, keep_live_output};
 pub use context::{Context, Limits, Output, Shared};
 pub use event::{Ending, Event};
 pub use extract::Extractor;

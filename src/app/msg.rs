@@ -24,6 +24,7 @@ pub enum Msg {
     Scrolled(Scrolls),
     Report(OpId, Report),
     Clipboard(Clipped),
+    Composer(crate::domain::composer::Done),
     /// The editor has closed, on this text.
     Edited(Result<String, String>),
     Instructions(Result<Refreshed, String>),

@@ -26,10 +26,16 @@ impl State {
                 let dialog = screen.dialog.as_ref().and_then(|dialog| dialog.deadline());
                 let hint = screen.hint.as_ref().map(|(_, until)| *until);
                 let line = screen.plain.as_ref().and_then(|plain| plain.due);
-                [status::next_change(agent, screen, *now), dialog, hint, line]
-                    .into_iter()
-                    .flatten()
-                    .min()
+                [
+                    status::next_change(agent, screen, *now),
+                    dialog,
+                    hint,
+                    line,
+                    screen.composer.saving.due,
+                ]
+                .into_iter()
+                .flatten()
+                .min()
             }
             Front::Headless(headless) => headless.input.deadline(),
         };

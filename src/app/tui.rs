@@ -2,7 +2,7 @@
 
 use super::draft::{self, draft};
 use super::{Msg, personal, plain};
-use crate::agent::{Core, Ending, Event, Output};
+use crate::agent::{Core, Ending, Event, Output, Purpose};
 use crate::domain::{Cmd, Key, Role, Stream};
 use crate::slash;
 use crate::ui::approval::{Dialog, Response};
@@ -23,7 +23,8 @@ pub fn handle(core: &mut Core, screen: &mut Screen, msg: Msg) {
     }
     match msg {
         Msg::Key(key) => press(core, screen, key),
-        Msg::Paste(text) => draft(core, screen, |composer| composer.paste(&text)),
+        Msg::Paste(text) => draft::paste(core, screen, &text),
+        Msg::Composer(done) => draft::receive(core, screen, done),
         Msg::Edited(result) => {
             external::closed(result, core, screen);
             draft(core, screen, |_| ());
@@ -58,9 +59,9 @@ pub fn observe(core: &Core, screen: &mut Screen, event: Event) {
         Event::Denied { .. } => {}
         Event::Edited(entry) => context::observe(&entry, core, screen),
         Event::Warned(text) => transcript.note(Level::Warning, text),
+        Event::Aside { purpose: Purpose::Suggestion, text } => draft::suggested(&text, screen),
         Event::Aside { .. } => {}
         Event::Ended { ending, unsent } => {
-            screen.composer.restore(&unsent);
             screen.window.turn_ended(&ending);
             let last = core.agent.history().last();
             match ending {
@@ -71,6 +72,7 @@ pub fn observe(core: &Core, screen: &mut Screen, event: Event) {
                 Ending::Cancelled => transcript.note(Level::Info, ending.to_string()),
                 _ => transcript.note(Level::Error, ending.to_string()),
             }
+            draft::turn_ended(&ending, &unsent, core, screen);
         }
     }
 }
@@ -123,17 +125,17 @@ fn press(core: &mut Core, screen: &mut Screen, key: Key) {
 }
 
 pub(super) fn act(core: &mut Core, screen: &mut Screen, action: Action) {
+    if draft::act(core, screen, action) {
+        return;
+    }
     // An approval shows only part of the screen's height, and paging must skip none of its body.
     let page = (screen.look.rows / if screen.dialog.is_some() { 5 } else { 2 }).max(1) as isize;
-    let columns = screen.look.columns;
     let has_draft = !screen.composer.is_empty();
     match action {
-        Action::Submit => draft::submit(core, screen),
-        Action::OpenEditor => draft::open_editor(core, screen),
-        Action::Interrupt => core.agent.interrupt(),
-        Action::Cancel if !core.agent.is_idle() => core.agent.interrupt(),
+        Action::Interrupt => draft::interrupt(core, screen),
+        Action::Cancel if draft::is_busy(core, screen) => draft::interrupt(core, screen),
         Action::Cancel if has_draft => {
-            screen.composer.clear();
+            draft::discard(core, screen);
             let undo = screen.keymap.label(Action::Edit(Edit::Undo));
             screen.hint(format!("{undo} brings the draft back"), core.now);
         }
@@ -155,7 +157,7 @@ pub(super) fn act(core: &mut Core, screen: &mut Screen, action: Action) {
         Action::PageUp => scroll(screen, -page),
         Action::PageDown => scroll(screen, page),
         Action::Follow => screen.transcript.scroll = Scroll::default(),
-        Action::Edit(edit) => draft(core, screen, |composer| composer.edit(edit, columns)),
+        Action::Submit | Action::Edit(_) | Action::Draft(_) => {}
     }
 }
 

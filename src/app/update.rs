@@ -3,7 +3,7 @@
 use std::mem;
 
 use super::{
-    Front, Msg, Signal, State, asides, cold, headless, instructions, personal, plain, sessions, tui,
+    Front, Msg, Signal, State, asides, cold, draft, headless, instructions, personal, plain, sessions, tui,
 };
 use crate::agent::Output;
 use crate::domain::setup::Done;
@@ -23,6 +23,9 @@ impl State {
     fn handle(&mut self, msg: Msg, cmds: &mut Vec<Cmd>) {
         let core = &mut self.core;
         match (msg, &mut self.front) {
+            (Msg::Report(op, report), Front::Tui(screen)) if screen.composer.outbox.runs(op) => {
+                draft::report(report, core, screen);
+            }
             (Msg::Report(op, report), _) => {
                 let (agent, mut cx) = core.lend();
                 agent.receive(op, report, &mut cx);
@@ -58,6 +61,9 @@ impl State {
                 Front::Headless(headless) => headless::step(&mut self.core, headless, cmds),
                 Front::Tui(screen) => {
                     instructions::sync(screen, cmds);
+                    if draft::step(&mut self.core, screen) {
+                        continue;
+                    }
                     tui::sync(&self.core, screen);
                     personal::sync(&self.core, screen, cmds);
                     let is_plain = screen.plain.is_some();

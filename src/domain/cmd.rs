@@ -29,6 +29,7 @@ pub enum Cmd {
     Instructions(Refresh),
     Clipboard(Clipboard),
     Setup(super::setup::Job),
+    Composer(super::composer::Job),
     /// Lends the terminal to the user's editor.
     Edit(Editable),
     /// Reads standard input to its end, in one piece or line by line.

@@ -2,6 +2,7 @@
 
 mod clipboard;
 mod cmd;
+pub mod composer;
 mod conversation;
 mod editable;
 mod ids;

@@ -52,6 +52,13 @@ const TMUX: [Helper; 2] = [
 ];
 const TMUX_PASTE: Line = &["tmux", "save-buffer", "-"];
 
+/// For a PNG image, in the order of [`DESKTOPS`]. xsel has no way to ask for one.
+const PASTE_PNG: [Line; 3] = [
+    &["pngpaste", "-"],
+    &["wl-paste", "--type", "image/png"],
+    &["xclip", "-selection", "clipboard", "-target", "image/png", "-out"],
+];
+
 /// Returns the program that took the text.
 pub async fn copy_to_desktop(text: &str) -> Option<&'static str> {
     copy(&DESKTOPS, text).await
@@ -63,12 +70,24 @@ pub async fn copy_to_tmux(text: &str) -> bool {
 
 /// The desktop's clipboard, or else tmux's buffer.
 pub async fn read() -> Option<String> {
-    for helper in DESKTOPS.iter().chain(&TMUX).filter(|helper| (helper.applies)()) {
-        let output = command(helper.paste).stdin(Stdio::null()).stdout(Stdio::piped()).output();
+    let helpers = DESKTOPS.iter().chain(&TMUX).filter(|helper| (helper.applies)());
+    let bytes = paste(helpers.map(|helper| helper.paste).collect()).await?;
+    Some(String::from_utf8_lossy(&bytes).into_owned())
+}
+
+/// What the desktop's clipboard gives when it is asked for an image, which may be something else.
+pub async fn read_png() -> Option<Vec<u8>> {
+    let helpers = DESKTOPS.iter().zip(PASTE_PNG).filter(|(helper, _)| (helper.applies)());
+    paste(helpers.map(|(_, line)| line).collect()).await
+}
+
+async fn paste(lines: Vec<Line>) -> Option<Vec<u8>> {
+    for line in lines {
+        let output = command(line).stdin(Stdio::null()).stdout(Stdio::piped()).output();
         if let Ok(Ok(output)) = timeout(PATIENCE, output).await
             && output.status.success()
         {
-            return Some(String::from_utf8_lossy(&output.stdout).into_owned());
+            return Some(output.stdout);
         }
     }
     None

@@ -11,6 +11,7 @@ pub mod instructions;
 pub mod log;
 pub mod paths;
 pub mod private;
+pub mod prompts;
 pub mod search;
 pub mod sessions;
 pub mod settings;

@@ -8,6 +8,7 @@ use tokio::sync::mpsc;
 use tokio::time::{Instant, Sleep, sleep_until};
 
 use super::clock::Clock;
+use super::composer::Composer;
 use super::executor::Executor;
 use super::instructions::Reader;
 use super::model::Models;
@@ -35,6 +36,7 @@ pub struct World {
 struct Loop {
     clock: Clock,
     executor: Executor,
+    composer: Composer,
     setup: Setup,
     window: super::window::Frame,
     sessions: Sessions,
@@ -87,6 +89,7 @@ impl Loop {
         signals::listen(&to_input)?;
         Ok(Self {
             clock,
+            composer: Composer::new(to_inbox.clone(), models.credentials.clone()),
             executor: Executor::new(to_inbox.clone(), models, shell),
             setup: Setup::new(to_inbox.clone()),
             window: Default::default(),
@@ -151,6 +154,7 @@ impl Loop {
             Cmd::Instructions(refresh) => self.instructions.run(refresh, &self.executor),
             Cmd::Clipboard(request) => clipboard::run(request, self.to_inbox.clone()),
             Cmd::Setup(job) => self.setup.start(job),
+            Cmd::Composer(job) => self.composer.start(job, &self.executor),
             Cmd::Edit(what) => {
                 self.terminal.iter_mut().for_each(Terminal::lend);
                 self.executor.blocking(move || editor::edit(&what), Msg::Edited);

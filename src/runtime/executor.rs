@@ -52,6 +52,10 @@ impl Executor {
         self.start(op, work, Report::Progress, Report::Finished(Outcome::error(CRASHED)));
     }
 
+    pub fn shell(&self) -> Arc<Shell> {
+        Arc::clone(&self.shell)
+    }
+
     pub fn resolve(&self, op: OpId, paths: Vec<PathBuf>) {
         let work = move || Ok(paths.iter().map(|path| paths::resolve(path)).collect());
         // With no paths in the answer, the policy denies the call.

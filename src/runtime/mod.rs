@@ -3,6 +3,7 @@
 
 mod clipboard;
 mod clock;
+pub mod composer;
 mod event_loop;
 mod executor;
 pub mod instructions;

@@ -11,7 +11,7 @@ mod change;
 mod edit;
 mod glob;
 mod grep;
-mod hidden;
+pub mod hidden;
 mod present_copy;
 mod read;
 pub mod run;

@@ -1,16 +1,22 @@
-//! The lines above the input box: what the agent is doing, and the prompts that wait for it.
+//! The lines above the input box: what is going on, what waits to be sent, and completions.
 
 use std::time::Duration;
 
 use wych_widgets::text::{Row, Styled};
 
 use super::Screen;
+use super::approval::Focus;
+use super::composer::Request;
+use super::composer::outbox::Task;
+use super::composer::view::{one_line, popup};
+use super::keymap::Action;
 use crate::agent::{Agent, Part, Phase, Turn};
 use crate::domain::{Stamp, TodoStatus};
 
 const SPINNER: [char; 8] = ['⠋', '⠙', '⠸', '⢰', '⣠', '⣄', '⡆', '⠇'];
 const SPINNER_FRAME: Duration = Duration::from_millis(125);
-const MAX_WAITING_ROWS: usize = 3;
+const MAX_WAITING_ROWS: usize = 6;
+const MAX_POPUP_ROWS: usize = 8;
 
 /// When the status line next changes by itself.
 pub fn next_change(agent: &Agent, screen: &Screen, now: Stamp) -> Option<Stamp> {
@@ -20,29 +26,74 @@ pub fn next_change(agent: &Agent, screen: &Screen, now: Stamp) -> Option<Stamp> 
 }
 
 pub fn rows(agent: &Agent, screen: &Screen, now: Stamp) -> Vec<Row> {
-    let theme = &screen.theme;
-    let waiting = agent.inbox().iter().rev().take(MAX_WAITING_ROWS).rev();
-    let mut lines: Vec<_> = waiting
-        .map(|prompt| Styled::new("↳ ", theme.accent).with(first_line(&prompt.text), theme.dim))
-        .collect();
-    if let Some(turn) = agent.turn().filter(|_| screen.dialog.is_none()) {
+    let (columns, height) = (screen.look.columns.into(), usize::from(screen.look.rows));
+    let mut lines = shell(screen, height / 4);
+    lines.extend(waiting(agent, screen, (height / 4).clamp(2, MAX_WAITING_ROWS)));
+    lines.extend(agent.turn().filter(|_| screen.dialog.is_none()).map(|turn| {
         let frame = frames(turn, now, SPINNER_FRAME) as usize % SPINNER.len();
         let glyph = if screen.look.animations { SPINNER[frame] } else { '•' };
         let seconds = now.since(turn.started).as_secs();
-        let line = Styled::new(&format!("{glyph} "), theme.accent)
-            .with(&activity(agent, turn, now), theme.text)
-            .with(&format!("  {seconds}s · Esc interrupts"), theme.dim);
-        lines.push(line);
+        Styled::new(&format!("{glyph} "), screen.theme.accent)
+            .with(&activity(agent, turn, now), screen.theme.text)
+            .with(&format!("  {seconds}s · {}", keys(screen)), screen.theme.dim)
+    }));
+    if screen.composer.shell_command().is_some() {
+        let note = "Runs in your shell; the model sees the output";
+        lines.push(Styled::new(note, screen.theme.warning));
     }
-    lines.into_iter().map(|line| line.truncated(screen.look.columns.into()).into()).collect()
+    let mut rows: Vec<_> = lines.into_iter().map(|line| line.truncated(columns).into()).collect();
+    // An approval's choices have the keys.
+    if screen.dialog.as_ref().is_none_or(|dialog| dialog.focus != Focus::Choices) {
+        let height = (height / 3).clamp(1, MAX_POPUP_ROWS);
+        rows.extend(popup(&screen.composer.popup, columns, height, &screen.theme));
+    }
+    rows
+}
+
+/// What the user can do about the work that is going on.
+fn keys(screen: &Screen) -> String {
+    let key = |action| screen.keymap.label(action);
+    if screen.composer.is_empty() {
+        return format!("{} interrupts", key(Action::Interrupt));
+    }
+    format!("{} steers · {} queues", key(Action::Submit), key(Action::Draft(Request::Advance)))
+}
+
+/// The user's own command, and the last of its output.
+fn shell(screen: &Screen, height: usize) -> Vec<Styled> {
+    let Some(Task::Shell { command, output, .. }) = &screen.composer.outbox.task else {
+        return Vec::new();
+    };
+    let theme = &screen.theme;
+    let head = Styled::new("$ ", theme.accent)
+        .with(&one_line(command), theme.text)
+        .with(&format!("  {}", keys(screen)), theme.dim);
+    let tail = output.lines().rev().take(height);
+    let tail = tail.map(|line| Styled::new("  ", theme.dim).with(line, theme.dim));
+    let mut lines: Vec<_> = tail.chain([head]).collect();
+    lines.reverse();
+    lines
+}
+
+/// In at most `height` rows, of which the last says how to change them.
+fn waiting(agent: &Agent, screen: &Screen, height: usize) -> Vec<Styled> {
+    let (theme, waiting) = (&screen.theme, || screen.composer.waiting(agent));
+    let rows = waiting().take(height - 1).map(|(text, when)| {
+        Styled::new(&format!("↳ {when}: "), theme.accent).with(&one_line(text), theme.dim)
+    });
+    let mut rows: Vec<_> = rows.collect();
+    let more = match waiting().count() - rows.len() {
+        _ if rows.is_empty() => return rows,
+        0 => String::new(),
+        count => format!("{count} more · "),
+    };
+    let key = screen.keymap.label(Action::Draft(Request::ShowQueue));
+    rows.push(Styled::new(&format!("  {more}{key} edits"), theme.dim));
+    rows
 }
 
 fn frames(turn: &Turn, now: Stamp, step: Duration) -> u32 {
     (now.since(turn.started).as_millis() / step.as_millis()) as u32
-}
-
-fn first_line(text: &str) -> &str {
-    text.trim_start().lines().next().unwrap_or_default()
 }
 
 fn activity(agent: &Agent, turn: &Turn, now: Stamp) -> String {

@@ -57,6 +57,8 @@ pub struct Settings {
     /// Whether the TUI starts in this folder's last session. `--new` overrides it.
     #[schemars(transform = harmless)]
     pub auto_resume: bool,
+    /// Where ghost text in the input box comes from. `model` adds a request after each turn.
+    pub suggestions: Suggestions,
     /// Whether anything on the screen moves, such as the spinner.
     #[schemars(transform = harmless)]
     pub animations: bool,
@@ -80,6 +82,14 @@ pub struct Settings {
     pub hyperlinks: bool,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Suggestions {
+    Off,
+    History,
+    Model,
+}
+
 impl Default for Settings {
     fn default() -> Self {
         Self {
@@ -97,6 +107,7 @@ impl Default for Settings {
             auto_title: true,
             auto_memory: true,
             auto_resume: false,
+            suggestions: Suggestions::History,
             animations: true,
             theme: "terminal".into(),
             notifications: true,

@@ -26,7 +26,7 @@ const MAX_PROBE_WAIT: Duration = Duration::from_secs(5);
 /// Clones share connections, and what has been found out about servers.
 #[derive(Clone)]
 pub struct Models {
-    credentials: Credentials,
+    pub(super) credentials: Credentials,
     http: Http,
     findings: Arc<Mutex<Findings>>,
 }

@@ -49,6 +49,9 @@ fn with_variables(mut values: serde_json::Value) -> Result<serde_json::Value, St
             values[key] = false.into();
         }
     }
+    if is_set("WYCH_NO_SUGGESTIONS") {
+        values["suggestions"] = "off".into();
+    }
     if is_set("WYCH_NO_NOTIFY") {
         values["notifications"] = false.into();
     }

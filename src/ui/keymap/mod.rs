@@ -2,13 +2,12 @@
 
 mod remap;
 
-use super::composer::Edit;
+use super::composer::{Edit, Request};
 use crate::domain::Key;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Action {
     Submit,
-    OpenEditor,
     Interrupt,
     /// Interrupts, else clears the draft, else quits.
     Cancel,
@@ -28,6 +27,7 @@ pub enum Action {
     Copy,
     Scrollback,
     Edit(Edit),
+    Draft(Request),
 }
 
 pub struct Binding {
@@ -54,7 +54,12 @@ const fn edit(name: &'static str, edit: Edit, keys: Keys, help: &'static str) ->
 pub const BINDINGS: &[Binding] = &[
     bind("submit", Action::Submit, &["Enter"], "Send; while the agent works, steer it"),
     edit("newline", Edit::Newline, &["Ctrl+J", "Shift+Enter", "Alt+Enter"], "New line"),
-    bind("open_editor", Action::OpenEditor, &["Ctrl+G"], "Edit the draft in $VISUAL or $EDITOR"),
+    bind("complete_or_queue", Action::Draft(Request::Advance), &["Tab"], "Complete; while the agent works, queue"),
+    bind("show_queue", Action::Draft(Request::ShowQueue), &["Alt+Up", "Ctrl+Q"], "Edit or drop what waits to be sent"),
+    bind("search_history", Action::Draft(Request::SearchHistory), &["Ctrl+R"], "Search earlier prompts"),
+    bind("open_editor", Action::Draft(Request::OpenEditor), &["Ctrl+G"], "Edit the draft in $VISUAL or $EDITOR"),
+    bind("paste", Action::Draft(Request::Paste), &["Ctrl+V"], "Paste an image, or text"),
+    bind("expand_paste", Action::Draft(Request::Expand), &["Ctrl+X"], "Expand a folded paste"),
     bind("interrupt", Action::Interrupt, &["Esc"], "Interrupt"),
     bind("cancel", Action::Cancel, &["Ctrl+C"], "Interrupt, clear the draft, or (twice) quit"),
     bind("delete_or_quit", Action::DeleteOrQuit, &["Ctrl+D"], "Quit, from an empty draft"),

@@ -1,0 +1,45 @@
+//! `!command`: the user's own command, run by `Bash` without asking. The model hears of it with
+//! the next prompt.
+
+use serde_json::json;
+
+use crate::agent::{Core, Report, keep_live_output, prompt};
+use crate::domain::{Cmd, ToolCall, ToolJob};
+use crate::ui::Screen;
+use crate::ui::composer::outbox::Task;
+use crate::ui::transcript::Level;
+
+/// The user is watching, and can interrupt.
+const TIMEOUT_MS: u64 = 3_600_000;
+
+pub(super) fn start(command: &str, core: &mut Core, screen: &mut Screen) {
+    let command = screen.composer.pastes.unfold(command.trim());
+    if command.is_empty() {
+        return screen.hint("Type a shell command after !", core.now);
+    }
+    let input = json!({"command": command, "timeout": TIMEOUT_MS});
+    let job = ToolJob {
+        call: ToolCall { id: "shell".into(), name: "Bash".into(), input },
+        dir: core.record.meta.cwd.clone(),
+        targets: Vec::new(),
+        hidden: Vec::new(),
+        dry_run: false,
+    };
+    let op = core.lend().1.start(|op| Cmd::RunTool { op, job });
+    screen.composer.outbox.task = Some(Task::Shell { op, command, output: String::new() });
+}
+
+pub fn report(report: Report, core: &mut Core, screen: &mut Screen) {
+    let task = &mut screen.composer.outbox.task;
+    let Some(Task::Shell { command, output, .. }) = task else { return };
+    match report {
+        Report::Progress(more) => keep_live_output(output, &more),
+        Report::Finished(outcome) => {
+            let level = if outcome.is_error { Level::Warning } else { Level::Info };
+            screen.transcript.note(level, format!("$ {command}\n{}", outcome.text).trim_end());
+            core.agent.notify(prompt::ran(command, &outcome.text));
+            *task = None;
+        }
+        _ => {}
+    }
+}
