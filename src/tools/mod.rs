@@ -26,7 +26,8 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use self::args::{Args, Place};
+use self::args::Args;
+pub use self::args::Place;
 pub use self::present_copy::{NAME as PRESENT_COPY, presented};
 use self::structured_output::OutputSchema;
 use crate::domain::{Effect, Model, Outcome, Question, ToolCall, ToolSpec};

@@ -104,7 +104,8 @@ fn items(composer: &Composer) -> impl Iterator<Item = Item<Draft>> {
 
 fn unsent<'a>(core: &'a Core, composer: &'a Composer) -> impl Iterator<Item = &'a str> {
     let waiting = composer.waiting(&core.agent).map(|(text, _)| text);
-    let drafts = composer.history.set_aside().into_iter().chain([composer.text()]);
+    let history = &composer.history;
+    let drafts = history.set_aside().into_iter().chain(history.changed()).chain([composer.text()]);
     waiting.chain(drafts).filter(|text| !text.is_empty())
 }
 

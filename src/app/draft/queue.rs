@@ -10,7 +10,7 @@ use crate::ui::overlay::{Cx, Flow, Handler, Item, Picked, Picker};
 pub fn edit_last(core: &mut Core, screen: &mut Screen) -> bool {
     let composer = &screen.composer;
     let last = entries(core, screen).pop().map(|item| item.value);
-    let last = last.filter(|_| composer.is_empty() && composer.history.set_aside().is_none());
+    let last = last.filter(|_| composer.is_empty() && !composer.history.is_browsing());
     last.map(|text| edit(text, core, screen)).is_some()
 }
 

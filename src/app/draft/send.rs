@@ -95,6 +95,9 @@ fn take(core: &mut Core, screen: &mut Screen) -> Option<String> {
         screen.transcript.note(Level::Error, why);
         return None;
     }
+    for text in screen.composer.history.changed().map(str::to_owned).collect::<Vec<_>>() {
+        keep::remember(text, core, screen);
+    }
     let text = Some(draft(core, screen, Composer::take)).filter(|text| !text.is_empty())?;
     keep::remember(text.clone(), core, screen);
     screen.transcript.scroll = Scroll::default();

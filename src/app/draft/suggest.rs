@@ -58,7 +58,7 @@ pub(super) fn accept(core: &Core, screen: &mut Screen) {
 
 fn ghost(composer: &Composer) -> Option<&str> {
     let typed = composer.text();
-    let is_plain = composer.history.set_aside().is_none() && !composer.popup.is_open();
+    let is_plain = !composer.history.is_browsing() && !composer.popup.is_open();
     if !is_plain || composer.buffer.caret() < typed.len() {
         return None;
     }

@@ -58,9 +58,20 @@ impl History {
         (self.stored, self.is_reading) = (Some(stored), false);
     }
 
-    /// The user's own draft, while an earlier prompt is in its place.
+    /// Whether an earlier prompt is in the place of the user's own draft.
+    pub fn is_browsing(&self) -> bool {
+        !self.newer.is_empty()
+    }
+
+    /// The user's own draft, while it is out of sight.
     pub fn set_aside(&self) -> Option<&str> {
         self.newer.first().map(Buffer::text)
+    }
+
+    /// The earlier prompts that the user has changed and then walked away from.
+    pub fn changed(&self) -> impl Iterator<Item = &str> {
+        let visited = self.newer.iter().skip(1).chain(&self.older).map(Buffer::text);
+        visited.filter(|text| !text.is_empty() && self.entries().all(|it| it.text != *text))
     }
 
     /// The rest of the latest one-line prompt that starts with `typed`.

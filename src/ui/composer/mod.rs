@@ -196,6 +196,7 @@ impl Composer {
             Edit::Undo => buffer.undo(),
             Edit::Redo => buffer.redo(),
         }
+        self.step_off_token(caret);
     }
 
     /// The row above or below the caret's.
@@ -213,6 +214,14 @@ impl Composer {
         let (before, after) = (self.buffer.grapheme_before(), self.buffer.grapheme_after());
         let (left, right) = (self.token_at(before), self.token_at(self.buffer.caret()));
         (left.map_or(before, |token| token.start), right.map_or(after, |token| token.end))
+    }
+
+    /// Carries a move from `from` on to the edge of any token that it has ended in.
+    fn step_off_token(&mut self, from: usize) {
+        let caret = self.buffer.caret();
+        if let Some(token) = self.token_at(caret).filter(|token| token.start < caret) {
+            self.buffer.move_to(if caret < from { token.start } else { token.end });
+        }
     }
 
     fn token_at(&self, offset: usize) -> Option<Range<usize>> {
