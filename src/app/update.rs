@@ -3,7 +3,8 @@
 use std::mem;
 
 use super::{
-    Front, Msg, Signal, State, asides, cold, draft, headless, instructions, personal, plain, sessions, tui,
+    Front, Msg, Signal, State, asides, cold, draft, headless, instructions, personal, plain,
+    sessions, tui,
 };
 use crate::agent::Output;
 use crate::domain::setup::Done;
