@@ -11,6 +11,7 @@ pub mod theme;
 
 use crate::agent::Core;
 use crate::ui::Screen;
+pub use crate::ui::composer::popup::Completion;
 use crate::ui::overlay::fuzzy::Query;
 
 pub struct Command {
@@ -38,18 +39,6 @@ impl Command {
     /// `/name [arguments]`.
     pub fn usage(&self) -> String {
         format!("/{} {}", self.name, self.arguments).trim_end().into()
-    }
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct Completion {
-    pub text: String,
-    pub help: String,
-}
-
-impl Completion {
-    pub fn new(text: impl Into<String>, help: impl Into<String>) -> Self {
-        Self { text: text.into(), help: help.into() }
     }
 }
 

@@ -53,10 +53,12 @@ pub fn rows(agent: &Agent, screen: &Screen, now: Stamp) -> Vec<Row> {
 /// What the user can do about the work that is going on.
 fn keys(screen: &Screen) -> String {
     let key = |action| screen.keymap.label(action);
+    let interrupt = format!("{} interrupts", key(Action::Interrupt));
     if screen.composer.is_empty() {
-        return format!("{} interrupts", key(Action::Interrupt));
+        return interrupt;
     }
-    format!("{} steers · {} queues", key(Action::Submit), key(Action::Draft(Request::Advance)))
+    let (steer, queue) = (key(Action::Submit), key(Action::Draft(Request::Advance)));
+    format!("{steer} steers · {queue} queues · {interrupt}")
 }
 
 /// The user's own command, and the last of its output.

@@ -40,6 +40,10 @@ pub fn act(core: &mut Core, screen: &mut Screen, action: Action) -> bool {
     if complete::act(core, screen, action) {
         return true;
     }
+    // Even a key that changes nothing yet shows that the user is at the draft.
+    if let Action::Draft(_) = action {
+        draft(core, screen, |_| ());
+    }
     match action {
         Action::Submit => send::enter(core, screen),
         Action::Edit(edit) => self::edit(core, screen, edit),
@@ -82,6 +86,8 @@ pub fn discard(core: &mut Core, screen: &mut Screen) {
 
 pub fn receive(core: &mut Core, screen: &mut Screen, done: Done) {
     match done {
+        // Plain mode has no key to recall it with.
+        Done::Recovered if screen.plain.is_some() => {}
         Done::Recovered => keep::recovered(screen),
         Done::History(entries) => keep::loaded(entries, core, screen),
         Done::NotKept(why) => keep::failed(&why, screen),

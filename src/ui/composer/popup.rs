@@ -2,10 +2,21 @@
 
 use super::{Composer, mentions};
 use crate::domain::Stamp;
-use crate::slash::Completion;
 
 /// A longer line is no longer a command that is being looked for.
 const MAX_COMMAND_BYTES: usize = 512;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Completion {
+    pub text: String,
+    pub help: String,
+}
+
+impl Completion {
+    pub fn new(text: impl Into<String>, help: impl Into<String>) -> Self {
+        Self { text: text.into(), help: help.into() }
+    }
+}
 
 /// What is being completed. It ends at the caret.
 #[derive(Clone, Debug, PartialEq)]

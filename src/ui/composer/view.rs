@@ -7,9 +7,8 @@ use wych_widgets::list::{self, Entry};
 use wych_widgets::text::{Row, Styled, truncate_start, width};
 use wych_widgets::theme::Theme;
 
-use super::popup::Popup;
+use super::popup::{Completion, Popup};
 use super::{Composer, Edit};
-use crate::slash::Completion;
 use crate::ui::keymap::{Action, Keymap};
 use crate::ui::overlay::fuzzy::Query;
 

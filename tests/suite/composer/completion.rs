@@ -77,7 +77,7 @@ fn the_box_looks_right() {
                 lines[lines.len() - 1 - height..lines.len() - 1].join("\n")
             );
         };
-        wych.type_text("/exi");
+        wych.type_text("/theme high");
         look("command", 3, &mut wych);
         wych.press("Ctrl+U");
         wych.send(Msg::Paste(log(500)));
