@@ -12,17 +12,21 @@ from collections.abc import Callable, Iterable, Mapping
 from importlib import import_module
 from typing import Any, get_args, get_origin
 
+Json = Any
+# A class, or a form from `typing`.
+Kind = Any
+
 
 class Misfit(Exception):
     pass
 
 
-def find(path: str) -> Any:
+def find(path: str) -> Kind:
     module, name = path.split(":")
     return getattr(import_module(module), name)
 
 
-def check_fields(value: Any, kind: Any, where: str) -> None:
+def check_fields(value: Json, kind: Kind, where: str) -> None:
     hints = typing.get_type_hints(kind, include_extras=True)
     required = {name for name, hint in hints.items() if get_origin(hint) is typing.Required}
     if not isinstance(value, dict) or not required <= set(value) <= set(hints):
@@ -31,7 +35,7 @@ def check_fields(value: Any, kind: Any, where: str) -> None:
         check_type(field, hints[name], f"{where}.{name}")
 
 
-def check_union(value: Any, kinds: tuple[Any, ...], where: str) -> None:
+def check_union(value: Json, kinds: tuple[Kind, ...], where: str) -> None:
     misfits = []
     for kind in kinds:
         try:
@@ -41,7 +45,7 @@ def check_union(value: Any, kinds: tuple[Any, ...], where: str) -> None:
     raise Misfit(max(misfits, key=lambda misfit: misfit.index(":")))
 
 
-def check_type(value: Any, kind: Any, where: str) -> None:
+def check_type(value: Json, kind: Kind, where: str) -> None:
     """For the SDKs whose requests are typed dictionaries."""
     origin, arguments = get_origin(kind), get_args(kind)
     if hasattr(kind, "__value__"):
@@ -67,7 +71,7 @@ def check_type(value: Any, kind: Any, where: str) -> None:
         raise Misfit(f"{where}: {value!r} is not a {kind}")
 
 
-def check_kept(value: Any, kept: Any, where: str) -> None:
+def check_kept(value: Json, kept: Json, where: str) -> None:
     """Fails if parsing lost any field."""
     if isinstance(value, dict):
         for name, field in value.items():
@@ -79,14 +83,14 @@ def check_kept(value: Any, kept: Any, where: str) -> None:
             check_kept(item, kept_item, f"{where}[{index}]")
 
 
-def mistral(body: Any) -> None:
+def mistral(body: Json) -> None:
     request = find("mistralai.client.models:ChatCompletionStreamRequest").model_validate(body)
     if "Unknown" in repr(request):
         raise Misfit("body: a chunk of an unknown type")
     check_kept(body, request.model_dump(by_alias=True), "body")
 
 
-def gemini(body: Any) -> None:
+def gemini(body: Json) -> None:
     """These types forbid unknown fields, and warn of an unknown member of an enum."""
     fields = {
         "contents": "Content",
@@ -102,7 +106,7 @@ def gemini(body: Any) -> None:
                 kind.model_validate_json(json.dumps(item))
 
 
-def typed(path: str) -> Callable[[Any], None]:
+def typed(path: str) -> Callable[[Json], None]:
     return lambda body: check_type(body, find(path), "body")
 
 
@@ -117,7 +121,7 @@ CHECKS = {
 }
 
 
-def fault(case: Any) -> str | None:
+def fault(case: Json) -> str | None:
     try:
         (CHECKS.get(case["vendor"]) or CHECKS[case["api"]])(case["body"])
     except (Misfit, ValueError, KeyError, UserWarning) as error:

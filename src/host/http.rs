@@ -12,8 +12,10 @@ use tokio::sync::OnceCell;
 
 use super::credentials::Credentials;
 
-/// Each names a PEM file of authorities to trust besides the system's.
-pub const CA_VARIABLES: [&str; 2] = ["WYCH_CA_FILE", "NODE_EXTRA_CA_CERTS"];
+/// Names a PEM file of authorities to trust besides the system's.
+pub const CA_VARIABLE: &str = "WYCH_CA_FILE";
+/// The same for Node, and so already set on many a company's machines.
+const NODE_CA_VARIABLE: &str = "NODE_EXTRA_CA_CERTS";
 const MAX_REDIRECTS: usize = 5;
 const USER_AGENT: &str = concat!("wych/", env!("CARGO_PKG_VERSION"));
 
@@ -62,19 +64,20 @@ fn build(tls: bool, local: bool) -> Result<Client, String> {
 }
 
 fn own_roots() -> Result<Vec<Certificate>, String> {
-    let mut roots = Vec::new();
-    for name in CA_VARIABLES {
-        let Some(path) = std::env::var_os(name).filter(|path| !path.is_empty()) else { continue };
-        let unusable = |why: &dyn Display| format!("{name}: {}: {why}", path.display());
-        let bytes = std::fs::read(&path).map_err(|error| unusable(&error))?;
-        let text = encoding_rs::UTF_8.decode(&bytes).0;
-        let found = Certificate::from_pem_bundle(text.as_bytes()).unwrap_or_default();
-        if found.is_empty() {
-            return Err(unusable(&"it holds no certificate in PEM form"));
-        }
-        roots.extend(found);
-    }
-    Ok(roots)
+    // Node only warns of a bad file, so the variable may have been wrong for years.
+    let node = roots_in(NODE_CA_VARIABLE).inspect_err(|why| tracing::warn!("{why}"));
+    Ok([roots_in(CA_VARIABLE)?, node.unwrap_or_default()].concat())
+}
+
+fn roots_in(variable: &str) -> Result<Vec<Certificate>, String> {
+    let Some(path) = std::env::var_os(variable).filter(|path| !path.is_empty()) else {
+        return Ok(Vec::new());
+    };
+    let unusable = |why: &dyn Display| format!("{variable}: {}: {why}", path.display());
+    let bytes = std::fs::read(&path).map_err(|error| unusable(&error))?;
+    let text = encoding_rs::UTF_8.decode(&bytes).0;
+    let roots = Certificate::from_pem_bundle(text.as_bytes()).ok().filter(|it| !it.is_empty());
+    roots.ok_or_else(|| unusable(&"it holds no certificate in PEM form"))
 }
 
 /// Following any other redirect would hand the key and the conversation to another server.

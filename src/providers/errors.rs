@@ -22,7 +22,7 @@ const OUT_OF_CREDIT: [&str; 4] = [
 const OVERFLOW_CODES: [&str; 2] = ["context_length_exceeded", "exceed_context_size_error"];
 
 /// In lower case.
-const OVERFLOW_PHRASES: [&str; 14] = [
+const OVERFLOW_PHRASES: [&str; 15] = [
     "context size has been exceeded",
     "exceed context limit",
     "exceeds the available context size",
@@ -36,6 +36,7 @@ const OVERFLOW_PHRASES: [&str; 14] = [
     "maximum prompt length is",
     "prompt is too long",
     "reduce the length of the messages",
+    "request payload size exceeds the limit",
     "too large for model with",
 ];
 

@@ -7,7 +7,7 @@ use crate::domain::Endpoint;
 pub struct Quirks {
     pub echo: Echo,
     pub effort: EffortField,
-    /// It reports usage unasked, and rejects `stream_options`.
+    /// It reports usage unasked, and has no `stream_options`.
     pub no_stream_options: bool,
     /// A call's id must be nine letters and digits.
     pub short_ids: bool,

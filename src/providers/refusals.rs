@@ -9,10 +9,11 @@ use crate::domain::{Block, Image, Message, Model, ModelRequest, Role};
 
 /// What a server says of reasoning that it will not take back: any phrase, or a subject with a
 /// complaint. In lower case.
-const REASONING_PHRASES: [&str; 4] = [
+const REASONING_PHRASES: [&str; 5] = [
     "bound to a different conversation",
     "encrypted content",
     "invalid_encrypted_content",
+    "items are not persisted",
     "of type 'reasoning'",
 ];
 const REASONING_SUBJECTS: [&str; 2] = ["thinking", "thought"];
@@ -34,14 +35,14 @@ impl Blame {
         let is_reasoning =
             any(&REASONING_PHRASES) || (any(&REASONING_SUBJECTS) && any(&REASONING_COMPLAINTS));
         match status {
-            400 if is_reasoning => Some(Self::Reasoning),
+            400 | 404 if is_reasoning => Some(Self::Reasoning),
             400 | 404 | 413 | 415 | 422 | 500 if any(&IMAGE_WORDS) => Some(Self::Images),
             _ => None,
         }
     }
 }
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Refusals(HashSet<u64>);
 
 impl Refusals {

@@ -151,6 +151,7 @@ pub static PROVIDERS: [Provider; 12] = [
         keys: &["GROQ_API_KEY"],
         key_page: "https://console.groq.com/keys",
         default_model: Some("openai/gpt-oss-120b"),
+        quirks: Quirks { no_stream_options: true, ..Quirks::NONE },
         makes_models: false,
         ..HOSTED
     },

@@ -12,7 +12,7 @@ use tokio::sync::mpsc::Sender;
 use tokio::time::timeout;
 
 use self::events::{Events, is_stream};
-use crate::domain::{Delta, Endpoint, Model, ModelError, ModelRequest, Reply, Stamp};
+use crate::domain::{Delta, Endpoint, ErrorKind, Model, ModelError, ModelRequest, Reply, Stamp};
 use crate::host::credentials::Credentials;
 use crate::host::http::{self, Http};
 use crate::providers::{self, Blame, Call, Decoder, Failure, Flow, Probe, Refusals};
@@ -73,6 +73,7 @@ impl Models {
         if let Some(warning) = providers::unseen_images(&request) {
             tell(Delta::Warning(warning)).await;
         }
+        let before = self.findings().refusals.clone();
         loop {
             let Setback { mut error, blame } = match self.attempt(&request, &deltas).await {
                 Ok(reply) => return Ok(reply),
@@ -80,6 +81,11 @@ impl Models {
             };
             error.message = self.presentable(&error.message);
             match blame.filter(|&blame| self.findings().refusals.mark(blame, &request)) {
+                None if error.kind == ErrorKind::Fatal => {
+                    // Whatever was left out was not the cause.
+                    self.findings().refusals = before;
+                    return Err(error);
+                }
                 None => return Err(error),
                 Some(Blame::Reasoning) => tracing::info!("left reasoning out: {}", error.message),
                 Some(Blame::Images) => {
@@ -177,7 +183,7 @@ fn unreachable(endpoint: &Endpoint, error: reqwest::Error) -> ModelError {
     if cause.contains("certificate") {
         ModelError::fatal(format!(
             "{message}. To trust your own authority, set {}.",
-            http::CA_VARIABLES[0]
+            http::CA_VARIABLE
         ))
     } else {
         ModelError::transient(message)

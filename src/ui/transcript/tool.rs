@@ -33,7 +33,12 @@ impl Painter<'_> {
                 rows = shifted(self.last_rows(output, &self.inset(), PREVIEW_OUTPUT_ROWS), start);
             }
             Progress::Done(outcome) => {
-                for body in bodies(call, outcome) {
+                let bodies = bodies(call, outcome);
+                let has_several = bodies.len() > 1 && self.detail != Detail::Line;
+                for body in bodies {
+                    if let (Body::Diff(change), true) = (&body, has_several) {
+                        rows.push(Row::frame(self.file_name(change), start));
+                    }
                     rows.extend(shifted(self.body(&body, outcome.is_error), start));
                     start += body.text().len();
                     if let Body::Presented(..) = body {
@@ -101,6 +106,12 @@ impl Painter<'_> {
             }
             (Body::Output(_), _) => Vec::new(),
         }
+    }
+
+    fn file_name(&self, change: &FileChange) -> Styled {
+        let path = change.path.to_string_lossy();
+        let name = format!("  {}", short_path(&path, self.project));
+        Styled::new(&name, self.theme.text).truncated(self.width)
     }
 
     fn diff(&self, change: &FileChange) -> Vec<Row> {

@@ -5,8 +5,10 @@ use std::io::Cursor;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use image::{ImageFormat, RgbImage};
 use serde_json::json;
+use wych::domain::{Api, Block};
 use wych::host::images::load;
 
+use super::Client;
 use super::vendors::{MODELS, ask, everywhere};
 use crate::mock::{Answer, Provider, call, http_error, say};
 
@@ -100,6 +102,17 @@ fn only_the_rejected_image_becomes_a_note_also_after_a_resume() {
     let sent = provider.request(3).raw;
     assert!(sent.contains(&good_encoded) && sent.contains("An image belongs here"));
     assert_eq!(ask(&sandbox, MODELS[0], "Again"), "Two.\n");
+}
+
+#[tokio::test]
+async fn an_image_that_was_wrongly_blamed_is_sent_again() {
+    let blame = || http_error(400, "Bad field near image_url");
+    let provider = Provider::script([blame(), blame(), say("Black.")]);
+    let (mut client, (bytes, encoded)) = (Client::new(&provider, Api::ChatCompletions), png(8));
+    client.follow_with([Block::Image(load(&bytes).unwrap())]).await.unwrap_err();
+    client.send().await.unwrap();
+    let sent = provider.requests().into_iter().map(|request| request.raw.contains(&encoded));
+    assert!(sent.eq([true, false, true]));
 }
 
 #[test]

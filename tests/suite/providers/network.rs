@@ -69,11 +69,14 @@ fn a_server_is_trusted_once_its_authority_is_named() {
         sandbox.write("ca.pem", content);
         sandbox.run(&["Hi"])
     };
-    let refused = run("UNRELATED", &authority);
+    let refused = run("NODE_EXTRA_CA_CERTS", "nonsense");
     assert!(refused.code != Some(0) && refused.stderr.contains("WYCH_CA_FILE"), "{refused:?}");
     let unreadable = run("WYCH_CA_FILE", "nonsense");
     assert!(unreadable.stderr.contains("ca.pem: it holds no certificate"), "{unreadable:?}");
     assert_eq!(run("WYCH_CA_FILE", &authority).stdout, "Safe.\n");
+    if cfg!(target_os = "linux") {
+        assert_eq!(run("SSL_CERT_FILE", &authority).stdout, "Safe.\n");
+    }
     let as_windows_saves_it = format!("\u{feff}{}", authority.replace('\n', "\r\n"));
     assert_eq!(run("NODE_EXTRA_CA_CERTS", &as_windows_saves_it).stdout, "Safe.\n");
 }

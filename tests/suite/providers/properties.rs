@@ -85,6 +85,21 @@ fn history() -> impl Strategy<Value = Vec<Arc<Message>>> {
     prop::collection::vec(message, 0..8)
 }
 
+/// Makes every other reply the model's own, less the seals that it could not have made.
+fn request(mut messages: Vec<Arc<Message>>, id: &str) -> ModelRequest {
+    let model = hosted(id);
+    let is_sealed = |block: &Block| {
+        matches!(block, Block::Opaque { .. } | Block::Thinking { signature: Some(_), .. })
+    };
+    for reply in messages.iter_mut().filter(|it| it.role == Role::Assistant).step_by(2) {
+        *reply = written_by(
+            &model,
+            Vec::from_iter(reply.content.iter().filter(|it| !is_sealed(it)).cloned()),
+        );
+    }
+    ModelRequest { messages, ..greeting(model) }
+}
+
 fn bare(request: &ModelRequest) -> String {
     without_cache_marks(&encoded(request))
 }
@@ -98,7 +113,7 @@ proptest! {
 
     #[test]
     fn any_history_is_valid_once_repaired(messages in history(), id in select(&MODELS[..])) {
-        let request = ModelRequest { messages, ..greeting(hosted(id)) };
+        let request = request(messages, id);
         let body = serde_json::from_str(&encoded(&request)).unwrap();
         prop_assert_eq!(strict::check(request.model.endpoint.api, &body), Ok(()));
         prop_assert_eq!(vendors::check(&request.model.endpoint.vendor, &body), Ok(()));
@@ -106,7 +121,7 @@ proptest! {
 
     #[test]
     fn a_request_extends_the_one_before_it(messages in history(), id in select(&MODELS[..])) {
-        let mut request = ModelRequest { messages, ..greeting(hosted(id)) };
+        let mut request = request(messages, id);
         let whole = bare(&request);
         // Each reply that says something marks where an earlier request ended.
         while let Some(last) = request.messages.pop() {
