@@ -5,6 +5,8 @@ use serde_json::{Value, json};
 use wych::domain::Fact;
 
 use super::{Project, assert_has};
+use crate::harness::{Pty, Sandbox};
+use crate::mock::{Provider, call, say};
 
 fn patch(body: &str) -> Value {
     json!({"input": format!("*** Begin Patch\n{body}\n*** End Patch\n")})
@@ -57,6 +59,29 @@ async fn one_patch_adds_updates_deletes_and_moves() {
     );
     assert_eq!(project.root.join("moved").metadata().unwrap().permissions().mode() & 0o777, 0o775);
     project.ok("ApplyPatch", patch("*** Update File: moved\n-n")).await;
+}
+
+#[test]
+fn the_user_is_shown_every_file_before_and_after() {
+    let reads = ["gone", "old"]
+        .into_iter()
+        .fold(call("Read", json!({"file_path": "kept"})), |all, name| {
+            all.call("Read", json!({"file_path": name}))
+        });
+    let provider =
+        Provider::script([reads, call("ApplyPatch", patch(EVERYTHING)), say("Patched.")]);
+    let sandbox = Sandbox::speaking(wych::domain::Api::Responses, &provider);
+    FILES.iter().for_each(|(name, content)| sandbox.write(name, content));
+    let mut pty = Pty::wych(&sandbox, &["--model", "xai/gpt-6-sol"]);
+    pty.resize(80, 40);
+    pty.submit("go");
+    for last in ["❯ 1", "Patched."] {
+        for shown in [last, "+ one", "+ A", "Deleted", "Moved from"] {
+            pty.wait_for(shown);
+        }
+        assert_eq!(sandbox.read("gone").is_none(), last == "Patched.");
+        pty.send("\r");
+    }
 }
 
 #[tokio::test]
