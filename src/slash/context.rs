@@ -2,8 +2,10 @@
 
 use super::{Command, Completion};
 use crate::agent::window::Edit;
+use crate::domain::Mark;
 use crate::ui::context;
 use crate::ui::overlay::{Dismiss, Page};
+use crate::ui::transcript::Level;
 
 pub static COMPACT: Command = Command {
     name: "compact",
@@ -18,10 +20,12 @@ pub static COMPACT: Command = Command {
 
 pub static CONTEXT: Command = Command {
     name: "context",
-    arguments: "[undo | summary [text]]",
+    arguments: "[action]",
     help: "See what fills the window; drop or pin items",
     complete: |_, _, _| {
         vec![
+            Completion::new("drop", "Drop item N, or bring it back"),
+            Completion::new("pin", "Pin item N, or unpin it"),
             Completion::new("undo", "Undo the latest compaction"),
             Completion::new("summary", "Edit the summary"),
         ]
@@ -32,10 +36,15 @@ pub static CONTEXT: Command = Command {
                 context::browse(core, screen);
                 return Ok(());
             }
+            (action @ ("drop" | "pin"), number) => {
+                let mark = if action == "pin" { Mark::Pinned } else { Mark::Dropped };
+                screen.transcript.note(Level::Info, context::toggle(number, mark, core)?);
+                return Ok(());
+            }
             ("summary", "") => return context::draft_summary(core, screen),
             ("summary", text) => Edit::Summary(text.trim().into()),
             ("undo", "") => Edit::UndoCompaction,
-            _ => return Err(format!("Usage: {}", CONTEXT.usage())),
+            _ => return Err("/context takes drop N, pin N, summary or undo.".into()),
         };
         let (agent, mut cx) = core.lend();
         agent.edit(edit, &mut cx)

@@ -51,6 +51,27 @@ pub fn draft_summary(core: &Core, screen: &mut Screen) -> Result<(), String> {
     Ok(())
 }
 
+/// Toggles `mark` on the item that has this number in the list, for a user who cannot press keys
+/// in it. Returns what the item now is.
+pub fn toggle(number: &str, mark: Mark, core: &mut Core) -> Result<String, String> {
+    let nth = |core: &Core| {
+        let piece = listed(core).nth(number.trim().parse::<usize>().ok()?.checked_sub(1)?)?;
+        Some(item(&piece))
+    };
+    let (message, block) = nth(core).ok_or("Give the number of an item in /context.")?.value;
+    let (agent, mut cx) = core.lend();
+    agent.edit(Edit::Toggle { message, block, mark }, &mut cx)?;
+    Ok(nth(core).map(|item| item.label).unwrap_or_default().trim_start().into())
+}
+
+fn listed(core: &Core) -> impl Iterator<Item = Piece<'_>> {
+    pieces(core.agent.history()).filter(|piece| match piece.kind {
+        Kind::Reasoning => false,
+        Kind::Call => piece.stored_tokens() >= MIN_CALL_TOKENS,
+        _ => true,
+    })
+}
+
 fn summary(core: &Core) -> Result<&str, &'static str> {
     let first = core.agent.history().first();
     first.and_then(|first| first.summary()).ok_or("This conversation has not been compacted.")
@@ -64,12 +85,7 @@ impl Browser {
         screen: &Screen,
         error: Option<String>,
     ) {
-        let is_listed = |piece: &Piece| match piece.kind {
-            Kind::Reasoning => false,
-            Kind::Call => piece.stored_tokens() >= MIN_CALL_TOKENS,
-            _ => true,
-        };
-        let mut pieces: Vec<_> = pieces(core.agent.history()).filter(is_listed).collect();
+        let mut pieces: Vec<_> = listed(core).collect();
         if self.largest_first {
             // Dropping an item must not move it from under the selection.
             pieces.sort_by_cached_key(|piece| Reverse(piece.stored_tokens()));

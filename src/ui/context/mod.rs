@@ -8,7 +8,7 @@ mod items;
 use wych_widgets::text::Styled;
 use wych_widgets::theme::Theme;
 
-pub use browser::{browse, draft_summary};
+pub use browser::{browse, draft_summary, toggle};
 pub use chart::chart;
 pub use cost::cost;
 

@@ -35,6 +35,12 @@ fn an_item_is_dropped_and_brought_back() {
     assert!(request.contains("SPEC") && !request.contains("NOISE") && !request.contains("signed"));
     wych.type_text("d");
     assert!(next_request(&wych).contains("NOISE"));
+
+    wych.press("Esc");
+    wych.submit("/context drop 3");
+    assert_shows(&mut wych, "[dropped] Bash: cat spec");
+    wych.submit("/context drop 99");
+    assert_shows(&mut wych, "Give the number of an item");
 }
 
 #[test]
