@@ -15,6 +15,7 @@ mod transcript;
 mod tui;
 mod update;
 mod view;
+mod vim;
 
 pub use boot::{Boot, Config, FrontEnd, init};
 pub use msg::{Msg, Scrolls, Signal};

@@ -1,7 +1,7 @@
 //! Routes the TUI's input down its layers (overlay, dialog, keymap, draft) and the agent's events up.
 
 use super::draft::{self, draft};
-use super::{Msg, personal, plain};
+use super::{Msg, personal, plain, vim};
 use crate::agent::{Core, Ending, Event, Output, Purpose};
 use crate::domain::{Cmd, Key, Role, Stream};
 use crate::slash;
@@ -16,6 +16,9 @@ use crate::ui::{Screen, external, sessions};
 pub fn handle(core: &mut Core, screen: &mut Screen, msg: Msg) {
     if let Msg::Key(_) | Msg::Paste(_) = msg {
         screen.window.touched = core.now;
+    }
+    if vim::take(core, screen, &msg) {
+        return;
     }
     let Some(msg) = super::transcript::handle(core, screen, msg) else { return };
     if !screen.overlays.is_empty() && cover(core, screen, &msg) {
@@ -45,6 +48,7 @@ pub fn handle(core: &mut Core, screen: &mut Screen, msg: Msg) {
 /// Brings the screen into line with the agent and the clock.
 pub fn sync(core: &Core, screen: &mut Screen) {
     Dialog::follow(&mut screen.dialog, &core.agent, !screen.composer.is_empty(), core.now);
+    vim::sync(core, screen);
     screen.look.animations = core.shared.settings.animations;
     screen.hint.take_if(|(_, until)| core.now >= *until);
 }
@@ -107,7 +111,7 @@ fn cover(core: &mut Core, screen: &mut Screen, msg: &Msg) -> bool {
     true
 }
 
-fn press(core: &mut Core, screen: &mut Screen, key: Key) {
+pub(super) fn press(core: &mut Core, screen: &mut Screen, key: Key) {
     let has_draft = !screen.composer.is_empty();
     let response = screen.dialog.as_mut().map(|dialog| dialog.press(key, has_draft));
     match (response, key.typed()) {

@@ -11,6 +11,7 @@ use crate::agent::Core;
 use crate::ui::approval::{self, Focus};
 use crate::ui::overlay::{Canvas, Panel};
 use crate::ui::transcript::links::Hyperlink;
+use crate::ui::vim::tui::view as vim;
 use crate::ui::{Screen, composer, footer, status, transcript};
 
 /// On a screen with more rows than this to spare, an approval leaves some to the transcript.
@@ -22,6 +23,7 @@ pub struct RenderCache {
     transcript: transcript::view::Cache,
     approval: approval::view::Cache,
     draft: editor::Scroll,
+    reader: editor::Scroll,
     /// What the approval's rows are drawn in.
     theme: Option<Theme>,
     /// The kind of the next frame.
@@ -64,7 +66,10 @@ pub fn view(state: &State, cache: &mut RenderCache, buffer: &mut Buffer) -> Draw
         return Drawn { cursor, ..draw_transcript(core, screen, scroll, cache, page) };
     }
 
-    page.push(&[footer::row(screen, agent, shared.policy.mode, record.cost_usd(&shared.ledger))]);
+    let line = page.push_panel(&vim::line(screen).unwrap_or_else(|| {
+        let row = footer::row(screen, agent, shared.policy.mode, record.cost_usd(&shared.ledger));
+        Panel { rows: vec![row], caret: None }
+    }));
     let cursor = draw_draft(screen, &mut cache.draft, &mut page);
     let dialog = screen.dialog.as_ref();
     let mut dialog_scroll = dialog.map_or(0, |it| it.scroll);
@@ -81,7 +86,10 @@ pub fn view(state: &State, cache: &mut RenderCache, buffer: &mut Buffer) -> Draw
     }
     page.push(&status::rows(agent, screen, *now));
     page.take(1);
-    Drawn { cursor, ..draw_transcript(core, screen, dialog_scroll, cache, page) }
+    match vim::draw_reader(screen, page.free, page.buffer, &mut cache.reader) {
+        Some(cursor) => Drawn { cursor: line.or(Some(cursor)), ..Drawn::default() },
+        None => Drawn { cursor: line.or(cursor), ..draw_transcript(core, screen, dialog_scroll, cache, page) },
+    }
 }
 
 /// Hands out the rows of the transcript that have not been printed before.
@@ -122,7 +130,9 @@ fn draw_draft(screen: &Screen, scroll: &mut editor::Scroll, page: &mut Stack) ->
         Some((_, dialog)) => dialog.placeholder(),
         None => &invitation,
     };
-    let editor = composer::view::editor(&screen.composer, placeholder);
+    let selections = &vim::selections(screen);
+    let editor =
+        editor::Editor { selections, ..composer::view::editor(&screen.composer, placeholder) };
     let width = composer::view::text_width(page.free.width);
     let area = page.take(editor.height(width, page.free.height / 3));
     Some(composer::view::draw(&editor, area, page.buffer, scroll, &screen.theme))

@@ -8,6 +8,7 @@ pub mod help;
 mod memory;
 mod sessions;
 pub mod theme;
+mod vim;
 
 use crate::agent::Core;
 use crate::ui::Screen;
@@ -59,6 +60,7 @@ pub static COMMANDS: &[&Command] = &[
     &sessions::EXPORT,
     &memory::MEMORY,
     &memory::INIT,
+    &vim::COMMAND,
     &exit::COMMAND,
 ];
 

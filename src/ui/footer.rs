@@ -18,7 +18,7 @@ pub fn row(screen: &Screen, agent: &Agent, mode: Mode, cost_usd: f64) -> Row {
         (None, Mode::Plan) => ("plan", theme.accent),
         (None, Mode::BypassPermissions) => ("bypass permissions", theme.error),
     };
-    let mut line = Styled::new(label, style);
+    let mut line = super::vim::tui::view::label(screen).with(label, style);
     if screen.transcript.scroll.anchor.is_some() {
         line.push(" · ↓ more", theme.warning);
     }
@@ -71,6 +71,7 @@ pub fn rule(screen: &Screen, core: &Core) -> Row {
 /// An overlay hides the footer and any dialog, so the row above it speaks for them.
 pub fn over_overlay(screen: &Screen) -> [Row; 1] {
     let waiting = screen.dialog.as_ref().map(|_| "wych needs an answer once this is closed");
-    let text = screen.hint.as_ref().map(|(hint, _)| hint.as_str()).or(waiting).unwrap_or_default();
+    let text = screen.hint.as_ref().map(|(hint, _)| hint.as_str()).or(waiting);
+    let text = text.or(super::vim::tui::view::list_hint(screen)).unwrap_or_default();
     [Styled::new(text, screen.theme.warning).truncated(screen.look.columns.into()).into()]
 }

@@ -19,6 +19,7 @@ pub mod sessions;
 pub mod status;
 pub mod themes;
 pub mod transcript;
+pub mod vim;
 pub mod window;
 
 pub use screen::{Look, Screen};

@@ -14,6 +14,7 @@ use super::personal::Personal;
 use super::plain::Plain;
 use super::sessions::Sessions;
 use super::transcript::Transcript;
+use super::vim::tui::Modal;
 use super::window::Window;
 use crate::agent::Extractor;
 use crate::domain::Stamp;
@@ -37,6 +38,8 @@ pub struct Screen {
     pub keymap: Keymap,
     pub transcript: Transcript,
     pub composer: Composer,
+    /// In vim mode.
+    pub vim: Option<Modal>,
     pub dialog: Option<Dialog>,
     pub overlays: Overlays,
     pub extractor: Extractor,
@@ -60,6 +63,7 @@ impl Screen {
             theme: Theme::default(),
             transcript,
             composer: Composer::default(),
+            vim: None,
             dialog: None,
             keymap: Keymap::default(),
             overlays: Overlays::default(),

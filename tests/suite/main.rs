@@ -15,3 +15,4 @@ mod providers;
 mod simulation;
 mod tools;
 mod tui;
+mod vim;

@@ -62,6 +62,16 @@ pub struct Settings {
     /// Whether anything on the screen moves, such as the spinner.
     #[schemars(transform = harmless)]
     pub animations: bool,
+    /// Whether the prompt, the transcript and lists take Vim's keys.
+    #[schemars(transform = harmless)]
+    pub vim: bool,
+    /// Whether Enter in Vim's Insert mode sends the prompt, rather than start a new line.
+    #[schemars(transform = harmless)]
+    pub vim_enter_sends: bool,
+    /// Remaps for Vim's Insert mode, such as `{"jk": "<Esc>"}`.
+    pub vim_insert_map: BTreeMap<String, String>,
+    /// Remaps for Vim's Normal and Visual mode, such as `{"Y": "y$"}`.
+    pub vim_normal_map: BTreeMap<String, String>,
     /// The colours: terminal, dark, light, colorblind, high-contrast, or a file in `themes/`.
     #[schemars(transform = harmless)]
     pub theme: String,
@@ -109,6 +119,10 @@ impl Default for Settings {
             auto_resume: false,
             suggestions: Suggestions::History,
             animations: true,
+            vim: false,
+            vim_enter_sends: true,
+            vim_insert_map: BTreeMap::new(),
+            vim_normal_map: BTreeMap::new(),
             theme: "terminal".into(),
             notifications: true,
             plain: false,

@@ -21,6 +21,7 @@ use wych_widgets::highlight;
 
 pub use self::grid::Grid;
 use crate::app::{Frame, Front, Msg, RenderCache, State, view};
+use crate::ui::vim;
 
 const HOW_TO_RETURN: &str = "\x1b[2mAny key returns to wych\x1b[0m";
 
@@ -66,6 +67,7 @@ impl Terminal {
         if self.is_aside {
             return Ok(None);
         }
+        modes::shape_cursor(vim::tui::view::cursor(screen))?;
         let area = Rect::new(0, 0, screen.look.columns, screen.look.rows);
         self.canvas.resize(area);
         self.cache.frame = if self.shown.grid.area() == area { frame } else { Frame::Whole };

@@ -2,11 +2,13 @@
 
 use std::io::{self, Write};
 use std::sync::Once;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU8, Ordering};
 use std::{panic, thread};
 
 use crossterm::terminal::{disable_raw_mode, enable_raw_mode};
 use rustix::termios::{QueueSelector, tcflush};
+
+use crate::ui::vim::tui::view::Cursor;
 
 /// Mouse buttons, drags and wheel, in SGR encoding.
 pub(super) const MOUSE_ON: &str = "\x1b[?1002h\x1b[?1006h";
@@ -35,6 +37,7 @@ const MODES: [(&str, &str); 9] = [
 ];
 
 static IS_ENTERED: AtomicBool = AtomicBool::new(false);
+static CURSOR: AtomicU8 = AtomicU8::new(Cursor::Usual as u8);
 
 pub fn enter() -> io::Result<()> {
     static HOOK: Once = Once::new();
@@ -56,7 +59,17 @@ pub fn leave() {
 
 /// Shows the terminal's own screen, and still takes keys one by one.
 pub(super) fn step_aside() -> io::Result<()> {
+    shape_cursor(Cursor::Usual)?;
     write(MODES.iter().rev().map(|(_, off)| *off).collect::<String>().as_bytes())
+}
+
+/// Writes nothing unless the shape changes, so a cursor that was never shaped is never reset.
+pub fn shape_cursor(cursor: Cursor) -> io::Result<()> {
+    let shape = cursor as u8;
+    if CURSOR.swap(shape, Ordering::SeqCst) == shape {
+        return Ok(());
+    }
+    write(format!("\x1b[{shape} q").as_bytes())
 }
 
 pub fn write(bytes: &[u8]) -> io::Result<()> {

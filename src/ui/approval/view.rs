@@ -72,6 +72,13 @@ impl View<'_> {
     fn keys(&self) -> &'static str {
         match &self.dialog.kind {
             Kind::Questions(_) if self.dialog.focus == Focus::Instead => "",
+            Kind::Questions(quiz) if self.canvas.keymap.is_modal => {
+                if quiz.can_go_back() {
+                    "← back"
+                } else {
+                    ""
+                }
+            }
             Kind::Questions(quiz) if quiz.can_go_back() => "← back · Esc declines",
             Kind::Questions(_) => "Esc declines",
             Kind::Approval(_) => "",
@@ -155,7 +162,9 @@ impl View<'_> {
         };
         let tick = choice.is_ticked.map_or("", |is_ticked| if is_ticked { "[x] " } else { "[ ] " });
         let mut line = Styled::default();
-        line.push_as(&choice.label, style, Controls::Show);
+        let is_modal = self.canvas.keymap.is_modal;
+        let label = choice.label.strip_suffix(" (Esc)").filter(|_| is_modal);
+        line.push_as(label.unwrap_or(&choice.label), style, Controls::Show);
         if !choice.detail.is_empty() {
             line.push(&format!("  {}", choice.detail), theme.dim);
         }

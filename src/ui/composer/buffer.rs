@@ -14,11 +14,14 @@ pub struct Buffer {
     is_open: bool,
 }
 
-/// The changes that one undo takes back, and where the caret was before them.
+/// The changes that one undo takes back.
 #[derive(Debug)]
 struct Unit {
     changes: Vec<Change>,
+    /// Where taking them back leaves the caret.
     caret: usize,
+    /// Where the caret was when the user began to make them.
+    origin: usize,
 }
 
 /// `len` bytes at `start` took the place of `removed`.
@@ -27,6 +30,12 @@ struct Change {
     start: usize,
     len: usize,
     removed: String,
+}
+
+impl From<String> for Buffer {
+    fn from(text: String) -> Self {
+        Self { text, ..Self::default() }
+    }
 }
 
 impl Buffer {
@@ -43,6 +52,36 @@ impl Buffer {
         self.seal();
     }
 
+    /// Moves the caret without ending the current unit of undo.
+    pub fn place(&mut self, offset: usize) {
+        self.caret = offset;
+    }
+
+    /// Starts a unit of undo at the caret, unless one is under way. True if it did.
+    pub fn begin(&mut self) -> bool {
+        let is_new = !std::mem::replace(&mut self.is_open, true);
+        if is_new {
+            self.done.push(Unit { changes: Vec::new(), caret: self.caret, origin: self.caret });
+            self.undone.clear();
+        }
+        is_new
+    }
+
+    /// Whether it is empty, and always has been.
+    pub fn is_new(&self) -> bool {
+        self.text.is_empty() && self.done.is_empty() && self.undone.is_empty()
+    }
+
+    /// How many units can be undone.
+    pub fn depth(&self) -> usize {
+        self.done.len()
+    }
+
+    /// Where the caret was when the unit that would be redone was first made.
+    pub fn redo_origin(&self) -> Option<usize> {
+        self.undone.last().map(|unit| unit.origin)
+    }
+
     /// Ends the current unit of undo.
     pub fn seal(&mut self) {
         self.is_open = false;
@@ -53,15 +92,18 @@ impl Buffer {
         if range.is_empty() && text.is_empty() {
             return;
         }
-        let caret = self.caret;
+        self.begin();
         self.caret = range.start + text.len();
         let change = self.splice(range, text);
-        match self.done.last_mut().filter(|_| self.is_open) {
-            Some(unit) => unit.changes.push(change),
-            None => self.done.push(Unit { changes: vec![change], caret }),
+        let Some(Unit { changes, .. }) = self.done.last_mut() else { return };
+        match changes.last_mut() {
+            // A run of typing is one change, so that undoing it moves the text behind it once.
+            Some(last) if last.start + last.len == change.start => {
+                last.len += change.len;
+                last.removed += &change.removed;
+            }
+            _ => changes.push(change),
         }
-        self.is_open = true;
-        self.undone.clear();
     }
 
     pub fn undo(&mut self) {
@@ -81,7 +123,7 @@ impl Buffer {
             .into_iter()
             .rev()
             .map(|Change { start, len, removed }| self.splice(start..start + len, &removed));
-        let inverse = Unit { changes: inverse.collect(), caret: self.caret };
+        let inverse = Unit { changes: inverse.collect(), caret: self.caret, origin: unit.origin };
         self.move_to(unit.caret);
         inverse
     }

@@ -100,6 +100,8 @@ pub const BINDINGS: &[Binding] = &[
 pub struct Keymap {
     /// These come before the table's. A key without an action does nothing.
     own: Vec<(String, Option<Action>)>,
+    /// Whether Esc is kept for changing Vim's mode.
+    pub is_modal: bool,
 }
 
 impl Keymap {
@@ -109,6 +111,9 @@ impl Keymap {
 
     /// The keys that do `action`, the one to mention first.
     pub fn keys(&self, action: Action) -> Vec<&str> {
+        if self.is_modal && action == Action::Interrupt {
+            return self.keys(Action::Cancel);
+        }
         let own = self.own.iter().filter(|(_, it)| *it == Some(action)).map(|(key, _)| &**key);
         let usual = BINDINGS.iter().filter(|it| it.action == action).flat_map(|it| it.keys);
         let is_free = |key: &&str| self.own.iter().all(|(taken, _)| taken != key);

@@ -1,0 +1,73 @@
+//! Sentences and paragraphs.
+
+use crate::ui::vim::command::Way;
+use crate::ui::vim::text::{BLANKS, Text};
+
+const STOPS: [char; 3] = ['.', '!', '?'];
+/// What may stand between a full stop and the space after it.
+const CLOSERS: [char; 4] = [')', ']', '"', '\''];
+
+/// Whether a sentence's first character is here.
+pub fn starts_sentence(text: Text, at: usize) -> bool {
+    if text.is_blank(at) || text.ends_line(at) {
+        return false;
+    }
+    let earlier = text[..at].trim_end_matches([' ', '\t', '\n']);
+    let gap = &text[earlier.len()..at];
+    let follows_stop = !gap.is_empty() && earlier.trim_end_matches(CLOSERS).ends_with(STOPS);
+    let follows_empty_line = gap.contains("\n\n") || (earlier.is_empty() && gap.starts_with('\n'));
+    at == 0 || follows_stop || follows_empty_line
+}
+
+/// One step of `)`. A run of empty lines counts as a sentence.
+pub fn next_sentence(text: Text, from: usize) -> Option<usize> {
+    if !text.can_rest(from) {
+        return text.after(from).find(|&at| !text.ends_line(at) && !text.is_blank(at));
+    }
+    let from = past_indent(text, from);
+    let starts_run = |at| text.is_empty_line(at) && !text.is_empty_line(at - 1);
+    let found = text.after(from).find(|&at| starts_run(at) || starts_sentence(text, at));
+    let is_closed =
+        || text[from..].trim_end_matches(BLANKS).trim_end_matches(CLOSERS).ends_with(STOPS);
+    found.or_else(|| {
+        (from < text.len() && (text.is_empty_line(from) || is_closed())).then_some(text.len())
+    })
+}
+
+/// The indent of a paragraph belongs to its first sentence.
+pub fn past_indent(text: Text, at: usize) -> usize {
+    let is_first_line = text.above(at).next().is_some_and(|line| text.is_empty_line(line));
+    if is_first_line { at.max(text.first_non_blank(at)) } else { at }
+}
+
+/// One step of `(`.
+pub fn previous_sentence(text: Text, from: usize) -> Option<usize> {
+    let mut earlier =
+        text.before(from).skip_while(|&at| text.is_empty_line(from) && text.ends_line(at));
+    earlier.find(|&at| text.is_empty_line(at) || starts_sentence(text, at))
+}
+
+/// `(` and `)`. Only the last step may run into the edge of the text.
+pub fn sentence(text: Text, from: usize, way: Way, count: usize) -> Option<usize> {
+    let step = if way == Way::Back { previous_sentence } else { next_sentence };
+    let last = (1..count).try_fold(from, |at, _| step(text, at))?;
+    let is_stuck = last == 0 && count > 1 && !text.is_empty_line(0);
+    step(text, last).or(if way == Way::Back { (!is_stuck).then_some(0) } else { Some(text.len()) })
+}
+
+/// `{` and `}`, with the same rule.
+pub fn paragraph(text: Text, from: usize, way: Way, count: usize) -> Option<usize> {
+    let step = |from: usize| {
+        let mut in_text = !text.is_empty_line(from);
+        let is_boundary = |&line: &usize| {
+            in_text |= !text.is_empty_line(line);
+            in_text && text.is_empty_line(line)
+        };
+        match way {
+            Way::Back => text.above(from).find(is_boundary),
+            Way::Forward => text.below(from).find(is_boundary),
+        }
+    };
+    let last = (1..count).try_fold(from, |at, _| step(at))?;
+    Some(step(last).unwrap_or(if way == Way::Back { 0 } else { text.len() }))
+}

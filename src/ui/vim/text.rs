@@ -1,0 +1,223 @@
+//! Read-only text as Vim sees it: lines of characters, in columns.
+//!
+//! A position is a byte offset. The end of a line, where its break is, is a position too. A
+//! character is a grapheme, so the cursor never splits what shows as one.
+
+use std::iter::successors;
+use std::ops::{Deref, Range};
+
+use unicode_segmentation::UnicodeSegmentation;
+use unicode_width::UnicodeWidthStr;
+
+pub const TAB_STOP: usize = 8;
+pub const BLANKS: [char; 2] = [' ', '\t'];
+
+#[derive(Clone, Copy, Debug)]
+pub struct Text<'a>(pub &'a str);
+
+/// A position that outlives edits to other lines.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Spot {
+    pub line: usize,
+    pub byte: usize,
+}
+
+impl Deref for Text<'_> {
+    type Target = str;
+
+    fn deref(&self) -> &str {
+        self.0
+    }
+}
+
+/// Characters.
+impl<'a> Text<'a> {
+    /// The end of the text reads as a line break.
+    pub fn char(self, at: usize) -> char {
+        self[at..].chars().next().unwrap_or('\n')
+    }
+
+    pub fn is_blank(self, at: usize) -> bool {
+        BLANKS.contains(&self.char(at))
+    }
+
+    /// Whether an odd number of backslashes comes before `at`.
+    pub fn is_escaped(self, at: usize) -> bool {
+        self[..at].bytes().rev().take_while(|&byte| byte == b'\\').count() % 2 == 1
+    }
+
+    pub fn next(self, at: usize) -> usize {
+        at + match self.as_bytes()[at..] {
+            [] => 0,
+            [0..0x80] | [0..0x80, 0..0x80, ..] => 1,
+            _ => self[at..].graphemes(true).next().map_or(0, str::len),
+        }
+    }
+
+    pub fn previous(self, at: usize) -> usize {
+        at - match self.as_bytes()[..at] {
+            [] => 0,
+            [.., 0..0x80] => 1,
+            _ => self[..at].graphemes(true).next_back().map_or(0, str::len),
+        }
+    }
+
+    /// The positions after `at`, up to the end of the text.
+    pub fn after(self, at: usize) -> impl Iterator<Item = usize> + 'a {
+        successors(Some(at), move |&at| (at < self.len()).then(|| self.next(at))).skip(1)
+    }
+
+    /// The positions before `at`, nearest first.
+    pub fn before(self, at: usize) -> impl Iterator<Item = usize> + 'a {
+        successors(Some(at), move |&at| (at > 0).then(|| self.previous(at))).skip(1)
+    }
+
+    /// The positions of the characters in `range`.
+    pub fn within(self, range: Range<usize>) -> impl Iterator<Item = usize> + 'a {
+        successors(Some(range.start), move |&at| Some(self.next(at)))
+            .take_while(move |&at| at < range.end)
+    }
+
+    /// The start of the character that holds the byte `at`, which may be any number.
+    pub fn align(self, at: usize) -> usize {
+        if at >= self.len() { self.len() } else { self.previous(self.ceil_char_boundary(at + 1)) }
+    }
+
+    /// Whether Normal mode's cursor can be here: on a character, or on an empty line.
+    pub fn can_rest(self, at: usize) -> bool {
+        !self.ends_line(at) || self.starts_line(at)
+    }
+
+    /// Steps back from the end of a line onto its last character.
+    pub fn rest(self, at: usize) -> usize {
+        if self.can_rest(at) { at } else { self.previous(at) }
+    }
+
+    pub fn skip_blanks(self, at: usize) -> usize {
+        self.len() - self[at..].trim_start_matches(BLANKS).len()
+    }
+
+    pub fn skip_blanks_back(self, at: usize) -> usize {
+        self[..at].trim_end_matches(BLANKS).len()
+    }
+}
+
+/// Lines. Each is named by any position in it, and found as its start.
+impl<'a> Text<'a> {
+    pub fn starts_line(self, at: usize) -> bool {
+        at == 0 || self.as_bytes()[at - 1] == b'\n'
+    }
+
+    pub fn ends_line(self, at: usize) -> bool {
+        self.as_bytes().get(at).is_none_or(|&byte| byte == b'\n')
+    }
+
+    pub fn is_empty_line(self, at: usize) -> bool {
+        self.starts_line(at) && self.ends_line(at)
+    }
+
+    pub fn line_start(self, at: usize) -> usize {
+        memchr::memrchr(b'\n', &self.as_bytes()[..at]).map_or(0, |found| found + 1)
+    }
+
+    pub fn line_end(self, at: usize) -> usize {
+        memchr::memchr(b'\n', &self.as_bytes()[at..]).map_or(self.len(), |found| at + found)
+    }
+
+    pub fn line(self, at: usize) -> Range<usize> {
+        self.line_start(at)..self.line_end(at)
+    }
+
+    pub fn indent_end(self, at: usize) -> usize {
+        self.skip_blanks(self.line_start(at))
+    }
+
+    /// On a line of blanks, the last of them.
+    pub fn first_non_blank(self, at: usize) -> usize {
+        self.rest(self.indent_end(at))
+    }
+
+    pub fn below(self, at: usize) -> impl Iterator<Item = usize> + 'a {
+        memchr::memchr_iter(b'\n', &self.0.as_bytes()[at..]).map(move |found| at + found + 1)
+    }
+
+    pub fn above(self, at: usize) -> impl Iterator<Item = usize> + 'a {
+        let up = move |&start: &usize| start.checked_sub(1).map(|end| self.line_start(end));
+        successors(Some(self.line_start(at)), up).skip(1)
+    }
+
+    /// The line `count` below, or the last. `None` if there is no room to move at all.
+    pub fn down(self, at: usize, count: usize) -> Option<usize> {
+        if count == 0 { Some(self.line_start(at)) } else { self.below(at).take(count).last() }
+    }
+
+    /// The lines that `range` touches, counting the one that it ends at the start of.
+    pub fn lines_of(self, range: &Range<usize>) -> impl Iterator<Item = Range<usize>> + use<'a> {
+        let end = range.end;
+        let starts = std::iter::once(self.line_start(range.start)).chain(self.below(range.start));
+        starts.take_while(move |&start| start <= end).map(move |start| start..self.line_end(start))
+    }
+
+    /// Counts from 0.
+    pub fn line_number(self, at: usize) -> usize {
+        breaks(&self[..at])
+    }
+
+    /// The last line, if there are too few.
+    pub fn nth_line(self, number: usize) -> usize {
+        self.below(0).take(number).last().unwrap_or(0)
+    }
+
+    pub fn spot(self, at: usize) -> Spot {
+        Spot { line: self.line_number(at), byte: at - self.line_start(at) }
+    }
+
+    pub fn locate(self, spot: Spot) -> usize {
+        let line = self.line(self.nth_line(spot.line));
+        self.align(line.start + spot.byte.min(line.len()))
+    }
+}
+
+/// Columns, counted from 0.
+impl<'a> Text<'a> {
+    /// Each character of the line, with the columns that it covers.
+    pub fn cells(self, at: usize) -> impl Iterator<Item = (usize, Range<usize>)> + 'a {
+        self.within(self.line(at)).scan(0, move |column, at| {
+            let start = *column;
+            *column += self.width(at, start);
+            Some((at, start..*column))
+        })
+    }
+
+    pub fn column(self, at: usize) -> usize {
+        self.within(self.line_start(at)..at).fold(0, |column, at| column + self.width(at, column))
+    }
+
+    /// The end of a line covers one.
+    pub fn columns(self, at: usize) -> Range<usize> {
+        let start = self.column(at);
+        start..start + self.width(at, start)
+    }
+
+    /// The character of the line that covers `column`, or else the line's end.
+    pub fn at_column(self, line: usize, column: usize) -> usize {
+        let found = self.cells(line).find(|(_, cells)| column < cells.end);
+        found.map_or_else(|| self.line_end(line), |(at, _)| at)
+    }
+
+    fn width(self, at: usize, column: usize) -> usize {
+        match &self[at..self.next(at)] {
+            "\t" => TAB_STOP - column % TAB_STOP,
+            narrow if narrow.len() <= 1 => 1,
+            other => other.width().max(1),
+        }
+    }
+}
+
+pub fn breaks(text: &str) -> usize {
+    memchr::memchr_iter(b'\n', text.as_bytes()).count()
+}
+
+pub fn spaces(count: usize) -> String {
+    " ".repeat(count)
+}
