@@ -88,7 +88,10 @@ pub fn view(state: &State, cache: &mut RenderCache, buffer: &mut Buffer) -> Draw
     page.take(1);
     match vim::draw_reader(screen, page.free, page.buffer, &mut cache.reader) {
         Some(cursor) => Drawn { cursor: line.or(Some(cursor)), ..Drawn::default() },
-        None => Drawn { cursor: line.or(cursor), ..draw_transcript(core, screen, dialog_scroll, cache, page) },
+        None => Drawn {
+            cursor: line.or(cursor),
+            ..draw_transcript(core, screen, dialog_scroll, cache, page)
+        },
     }
 }
 

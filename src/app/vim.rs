@@ -25,7 +25,9 @@ const ROWS_BELOW_TRANSCRIPT: u16 = 4;
 
 /// False if the message is left to the layers below.
 pub fn take(core: &mut Core, screen: &mut Screen, msg: &Msg) -> bool {
-    let Some(modal) = screen.vim.as_mut().filter(|_| !screen.transcript.is_aside) else { return false };
+    let Some(modal) = screen.vim.as_mut().filter(|_| !screen.transcript.is_aside) else {
+        return false;
+    };
     match msg {
         // A terminal sends Alt+X as Esc and X, so that is what a quick Esc and X arrive as.
         Msg::Key(

@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use super::command::{Command, Pane, Shape};
+use super::command::{Action, Command, Pane, Shape};
 use super::marks::JUMP;
 use super::parse::{self, Unparsed};
 use super::register::{self, CLIPBOARD, Register};
@@ -98,7 +98,8 @@ impl<'a> Run<'a> {
         let outcome = self.execute(command);
         // A jump that ends where it began was none.
         let jump = self.vim.window.marks.get(JUMP);
-        if let Some(last) = last_jump.filter(|_| jump != last_jump)
+        if let Some(last) =
+            last_jump.filter(|_| jump != last_jump && command.action != Action::Mark(JUMP))
             && jump.is_none_or(|spot| spot == self.text().spot(self.text().rest(self.at())))
         {
             self.vim.window.marks.set(JUMP, last);

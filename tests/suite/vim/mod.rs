@@ -1,4 +1,7 @@
-//! Vim mode: against a real Vim, against a recording of one, and in the TUI.
+//! Vim mode: against a real Vim, against a recording of one, at its limits, and in the TUI.
 
+mod differential;
 mod generate;
+mod limits;
 mod oracle;
+mod tui;
