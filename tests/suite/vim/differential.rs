@@ -11,6 +11,24 @@ const SAMPLE_SEEDS: usize = 600;
 /// The seeds that run into a difference which `docs/vim.md` lists.
 #[rustfmt::skip]
 const DIFFERENT: &[(&str, &[u64])] = &[
+    ("Backspace in Replace mode after r", &[5798, 7527, 17402, 23731, 28033]),
+    ("a case operator over nothing", &[
+        5558, 5712, 5844, 8269, 11722, 17293, 18894, 20130, 21323, 22450, 23410, 24087, 24402,
+        24836, 25692, 25728, 26822, 27527,
+    ]),
+    ("repeating v$", &[1001, 1753, 1835, 9222, 9733, 11191, 18742, 21191, 28902]),
+    ("a mark inside a character", &[12934, 17401]),
+    ("marks and the cursor after undo", &[5596, 7881, 13856, 16760, 20213, 21853, 22720]),
+    ("the edge of a block", &[
+        1935, 2027, 2416, 3558, 4292, 10695, 11331, 12398, 15293, 16917, 22097, 22432, 24169, 25633,
+        29271,
+    ]),
+    ("objects on blank lines", &[
+        161, 2191, 3686, 5186, 6177, 8195, 12778, 15164, 17451, 20950, 21537, 23716, 24014, 24905,
+        28442,
+    ]),
+    ("( from just after a quote", &[11922]),
+    ("Ctrl+A on part of a number", &[20568]),
 ];
 
 /// What is wrong with wych's answer, if anything. A listed difference must still be one.

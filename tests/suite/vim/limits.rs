@@ -29,7 +29,7 @@ fn unknown_keys_do_nothing() {
 
 #[test]
 fn a_macro_that_calls_itself_stops() {
-    let (text, said) = run("a", "qaqqa~h@aq@a");
+    let (text, said) = run("a", "qaqqa~0@aq@a");
     assert_eq!(text.to_lowercase(), "a");
     assert_eq!(said, "Stopped: one command replays at most 100000 keys");
     assert_eq!(run("a\nb\nc", "qaqqaA;<Esc>j@aq@a").0, "a;\nb;\nc;");

@@ -7,7 +7,7 @@ use crate::ui::vim::marks::PastSelection;
 use crate::ui::vim::region::{Region, Slice};
 use crate::ui::vim::register::{BLACK_HOLE, Register, UNNAMED};
 use crate::ui::vim::run::Run;
-use crate::ui::vim::text::{Text, breaks, spaces};
+use crate::ui::vim::text::{TAB_STOP, Text, breaks, spaces};
 use crate::ui::vim::{Outcome, Refusal};
 
 impl Run<'_> {
@@ -55,8 +55,11 @@ impl Run<'_> {
         let mut cursor = None;
         let parts = lines.map(|(line, row)| {
             let (range, before, after) = opening(text, line, column);
-            let padded = row.to_owned()
-                + &spaces(register.width.saturating_sub(Text(row).column(row.len())));
+            // Wherever it lands, a tab counts as a whole tab stop.
+            let width =
+                row.split('\t').map(|part| Text(part).column(part.len()) + TAB_STOP).sum::<usize>()
+                    - TAB_STOP;
+            let padded = row.to_owned() + &spaces(register.width.saturating_sub(width));
             let last = if range.is_empty() && text.ends_line(range.end) { row } else { &padded };
             cursor.get_or_insert(range.start + before);
             (range, spaces(before) + &padded.repeat(count - 1) + last + &spaces(after))

@@ -44,7 +44,8 @@ pub fn past_indent(text: Text, at: usize) -> usize {
 pub fn previous_sentence(text: Text, from: usize) -> Option<usize> {
     let mut earlier =
         text.before(from).skip_while(|&at| text.is_empty_line(from) && text.ends_line(at));
-    earlier.find(|&at| text.is_empty_line(at) || starts_sentence(text, at))
+    let found = earlier.find(|&at| text.is_empty_line(at) || starts_sentence(text, at));
+    found.or((from > 0 && text.is_empty_line(from)).then_some(0))
 }
 
 /// `(` and `)`. Only the last step may run into the edge of the text.
