@@ -26,12 +26,13 @@ impl State {
                 let dialog = screen.dialog.as_ref().and_then(|dialog| dialog.deadline());
                 let hint = screen.hint.as_ref().map(|(_, until)| *until);
                 let line = screen.plain.as_ref().and_then(|plain| plain.due);
-let remap = screen.vim.as_ref().and_then(|modal| modal.remapper.deadline);
+                let remap = screen.vim.as_ref().and_then(|modal| modal.remapper.deadline);
                 [
                     status::next_change(agent, screen, *now),
                     dialog,
                     hint,
-                    line, remap,
+                    line,
+                    remap,
                     screen.composer.saving.due,
                 ]
                 .into_iter()

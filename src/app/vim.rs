@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 
 use wych_widgets::text::printable;
 
-use super::draft::draft;
+use super::draft::{draft, is_busy};
 use super::{Msg, tui};
 use crate::agent::{Core, Output};
 use crate::domain::{Clipboard, Clipped, Cmd, Code, Key};
@@ -80,7 +80,9 @@ pub fn sync(core: &Core, screen: &mut Screen) {
         return;
     }
     let modal = screen.vim.get_or_insert_default();
-    modal.follow(&screen.composer.buffer);
+    if modal.reader.is_none() {
+        modal.machine.follow(&mut screen.composer.buffer);
+    }
     if screen.overlays.is_empty() {
         modal.list = ListKeys::default();
     }
@@ -130,11 +132,11 @@ fn claim(core: &Core, screen: &Screen, key: Key) -> Option<char> {
         Some(Action::Edit(Edit::Newline)) => '\n',
         Some(Action::PageUp) if modal.reader.is_some() => CTRL_B,
         Some(Action::PageDown) if modal.reader.is_some() => CTRL_F,
-        Some(Action::Cancel) if is_engaged && core.agent.is_idle() => ESC,
+        Some(Action::Cancel) if is_engaged && !is_busy(core, screen) => ESC,
         _ => stroke::of(key)?,
     };
     let focus = screen.dialog.as_ref().map(|dialog| dialog.focus).filter(|_| !is_engaged);
-    let is_at_end = screen.composer.buffer.caret() == screen.composer.text().len();
+    let caret = screen.composer.buffer.caret();
     let is_claimed = match stroke {
         ESC => is_typing || focus != Some(Focus::Instead),
         ENTER | '\t' | UP | DOWN | LEFT if focus == Some(Focus::Choices) => false,
@@ -144,7 +146,9 @@ fn claim(core: &Core, screen: &Screen, key: Key) -> Option<char> {
         '\t' => is_engaged,
         // These also walk the history and take a suggestion.
         UP | DOWN => !is_typing,
-        RIGHT | END => !is_typing || !is_at_end,
+        RIGHT | END => !is_typing || caret < screen.composer.text().len(),
+        // The input box deletes a folded paste whole.
+        BACKSPACE if is_typing => screen.composer.token_at(caret.saturating_sub(1)).is_none(),
         '\n' | BACKSPACE | DELETE | LEFT | HOME | CTRL_O | CTRL_R | CTRL_U | CTRL_W => true,
         CTRL_A | CTRL_B | CTRL_D | CTRL_F | CTRL_V | CTRL_X => !is_typing,
         _ if action == Some(Action::Help) && is_typing => has_draft,

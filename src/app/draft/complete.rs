@@ -52,6 +52,7 @@ pub fn step(core: &mut Core, screen: &mut Screen) {
     if target != screen.composer.popup.target {
         screen.composer.popup = retarget(target, core, screen);
     }
+    screen.composer.popup.is_dismissed |= screen.vim.as_ref().is_some_and(|it| !it.is_typing());
     let (popup, files) = (&screen.composer.popup, &mut screen.composer.files);
     if let Some(Target::File(_, typed)) = &popup.target
         && popup.is_stale

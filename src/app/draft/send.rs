@@ -11,6 +11,7 @@ use crate::ui::approval::Focus;
 use crate::ui::composer::Composer;
 use crate::ui::composer::outbox::{Task, shell_command};
 use crate::ui::transcript::{Level, Scroll};
+use crate::ui::vim::tui::Modal;
 
 /// Whether there is anything to interrupt.
 pub fn is_busy(core: &Core, screen: &Screen) -> bool {
@@ -100,6 +101,7 @@ fn take(core: &mut Core, screen: &mut Screen) -> Option<String> {
     }
     let text = Some(draft(core, screen, Composer::take)).filter(|text| !text.is_empty())?;
     keep::remember(text.clone(), core, screen);
+    screen.vim.iter_mut().for_each(Modal::start_prompt);
     screen.transcript.scroll = Scroll::default();
     screen.composer.suggestion.clear();
     Some(text)

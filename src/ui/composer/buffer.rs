@@ -67,11 +67,6 @@ impl Buffer {
         is_new
     }
 
-    /// Whether it is empty, and always has been.
-    pub fn is_new(&self) -> bool {
-        self.text.is_empty() && self.done.is_empty() && self.undone.is_empty()
-    }
-
     /// How many units can be undone.
     pub fn depth(&self) -> usize {
         self.done.len()

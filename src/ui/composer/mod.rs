@@ -224,7 +224,7 @@ impl Composer {
         }
     }
 
-    fn token_at(&self, offset: usize) -> Option<Range<usize>> {
+    pub fn token_at(&self, offset: usize) -> Option<Range<usize>> {
         self.pastes.token_at(self.text(), offset)
     }
 

@@ -164,6 +164,11 @@ impl Vim {
         Run::new(self, buffer, view).press(stroke)
     }
 
+    /// Takes in what others have done to the text, such as a paste or a recalled prompt.
+    pub fn follow(&mut self, buffer: &mut Buffer) {
+        Run::new(self, buffer, &View::default()).catch_up();
+    }
+
     /// Moves to the other pane, in Normal mode.
     pub fn focus(&mut self, pane: Pane) {
         if mem::replace(&mut self.pane, pane) != pane {

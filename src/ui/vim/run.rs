@@ -30,9 +30,7 @@ impl<'a> Run<'a> {
     }
 
     pub fn press(mut self, stroke: char) -> Vec<Effect> {
-        if self.vim.window.left != self.fingerprint() {
-            self.catch_up();
-        }
+        self.catch_up();
         // All that one typed command does is undone together, as is all that it goes on to insert.
         if self.vim.insertion.is_none() {
             self.buffer.seal();
@@ -52,14 +50,17 @@ impl<'a> Run<'a> {
         (self.at(), self.text().len())
     }
 
-    /// After a paste, a completion or a recalled prompt has changed the text.
-    fn catch_up(&mut self) {
+    pub fn catch_up(&mut self) {
+        if self.vim.window.left == self.fingerprint() {
+            return;
+        }
         self.vim.window.goal = None;
         self.vim.selection = None;
         match self.vim.insertion {
             Some(_) => self.restart_insertion(),
             None => self.settle(),
         }
+        self.vim.window.left = self.fingerprint();
     }
 
     fn feed(&mut self, stroke: char) -> Outcome {

@@ -2,6 +2,7 @@
 
 use serde_json::{Value, json};
 use wych::app::Msg;
+use wych::domain::composer::Done;
 use wych::domain::{Block, Clipboard, Clipped, Cmd};
 
 use crate::harness::{Driver, Pty, Sandbox, boot, tool_call};
@@ -66,6 +67,20 @@ fn enter_sends_and_the_next_prompt_starts_in_insert_mode() {
     wych.type_text("x");
     normal(&mut wych, "p");
     assert_eq!(wych.draft(), "xtwo");
+}
+
+#[test]
+fn esc_shuts_the_pop_up_and_k_recalls_a_prompt() {
+    let mut wych = answered();
+    wych.type_text("/he");
+    assert!(wych.screen().contains("/help"));
+    wych.press("Esc");
+    assert!(!wych.screen().contains("/help"));
+    wych.type_text("k");
+    wych.send(Msg::Composer(Done::History(Vec::new())));
+    assert_eq!(wych.draft(), "why?");
+    wych.type_text("jx");
+    assert_eq!(wych.draft(), "/h");
 }
 
 #[test]

@@ -24,7 +24,6 @@ pub struct Modal {
     pub waiting: Option<String>,
     /// The transcript's length and the cursor's place in it when it was last left.
     bookmark: (usize, usize),
-    had_draft: bool,
 }
 
 impl Modal {
@@ -62,12 +61,9 @@ impl Modal {
         true
     }
 
-    /// A draft that has been sent leaves a new buffer behind, which starts in Insert mode.
-    pub fn follow(&mut self, draft: &Buffer) {
-        if std::mem::replace(&mut self.had_draft, !draft.is_new()) && draft.is_new() {
-            self.reader = None;
-            self.machine.start_prompt();
-        }
+    pub fn start_prompt(&mut self) {
+        self.reader = None;
+        self.machine.start_prompt();
     }
 
     pub fn is_typing(&self) -> bool {
