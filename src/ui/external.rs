@@ -16,7 +16,14 @@ pub trait AfterEdit: Debug + 'static {
 
 /// Does nothing while an editor is open.
 pub fn edit(what: Editable, after: impl AfterEdit, core: &mut Core, screen: &mut Screen) {
-    if screen.editing.is_none() {
+    if screen.plain.is_some() {
+        // Its reader of lines cannot be paused, and would take the editor's keys.
+        let why = match what {
+            Editable::File(path) => format!("Plain mode opens no editor. Edit {}.", path.display()),
+            Editable::Text(_) => "Plain mode opens no editor.".into(),
+        };
+        screen.transcript.note(Level::Error, why);
+    } else if screen.editing.is_none() {
         screen.editing = Some(Box::new(after));
         core.outputs.push(Output::Cmd(Cmd::Edit(what)));
     }

@@ -81,6 +81,7 @@ pub fn paste(core: &Core, screen: &mut Screen, text: &str) {
 /// Empties the box. The text is kept both for undo and in the history.
 pub fn discard(core: &mut Core, screen: &mut Screen) {
     keep::remember(screen.composer.text().into(), core, screen);
+    screen.composer.outbox.behind = 0;
     draft(core, screen, Composer::clear);
 }
 
