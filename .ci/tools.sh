@@ -11,7 +11,7 @@ cached() {
     echo "$cache/$name-$(cat "$@" | cksum | cut -d ' ' -f 1)"
 }
 
-# Puts llama.cpp, ShellCheck and Python with its packages on the PATH.
+# Puts llama.cpp, ShellCheck, tmux and Python with its packages on the PATH.
 install_tools() {
     local prefix
     prefix=$(cached tools .ci/tools.sh .ci/requirements.txt)
@@ -22,7 +22,7 @@ install_tools() {
         fi
         rm -rf "$prefix"
         micromamba create --yes --quiet --prefix "$prefix" --override-channels \
-            --channel conda-forge llama.cpp shellcheck python=3.12 pip
+            --channel conda-forge llama.cpp shellcheck tmux python=3.12 pip
         "$prefix/bin/python" -m pip install --quiet --requirement .ci/requirements.txt
         touch "$prefix/complete"
     fi

@@ -154,6 +154,9 @@ pub(super) fn act(core: &mut Core, screen: &mut Screen, action: Action) {
         Action::CycleMode => core.set_mode(core.shared.policy.mode.next()),
         Action::Resume => sessions::press_resume(core, screen),
         Action::ToggleDetail => screen.transcript.toggle_all(),
+        Action::Find if screen.composer.buffer.caret() < screen.composer.text().len() => {
+            act(core, screen, Action::Edit(Edit::Right));
+        }
         Action::Find => find_bar::open(screen),
         Action::Copy => copy::open(core, screen),
         Action::Scrollback => screen.transcript.is_aside = true,

@@ -14,5 +14,6 @@ mod policy;
 mod providers;
 mod simulation;
 mod tools;
+mod transcript;
 mod tui;
 mod vim;

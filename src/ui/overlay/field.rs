@@ -136,6 +136,7 @@ impl Line {
             Input::Key(key) => match (key.typed(), keymap.action(*key)) {
                 (Some(c), _) => self.insert(c.encode_utf8(&mut [0; 4])),
                 (_, Some(Action::Edit(edit))) => self.apply(edit),
+                (_, Some(Action::Find)) => self.apply(Edit::Right),
                 (_, Some(Action::DeleteOrQuit)) => self.apply(Edit::Delete),
                 _ => return false,
             },

@@ -46,8 +46,11 @@ impl Painter<'_> {
         if self.detail == Detail::Full {
             return self.musing().text(text.trim_end(), self.theme.dim, Controls::Strip).collect();
         }
-        let first = text.trim_start().lines().next().unwrap_or_default();
-        vec![self.musing().first.with(first, self.theme.dim).truncated(self.width).into()]
+        let (first, rest) = text.trim().split_once('\n').unwrap_or((text.trim(), ""));
+        let wrap = self.musing();
+        let line = Styled::new(first, self.theme.dim)
+            .with(if rest.is_empty() { "" } else { " …" }, self.theme.dim);
+        wrap.line(line.truncated(self.width.saturating_sub(wrap.first.width()))).collect()
     }
 
     pub fn live_thinking(&self, text: &str) -> Vec<Row> {
