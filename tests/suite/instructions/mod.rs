@@ -1,0 +1,4 @@
+//! Instruction files and notes.
+
+mod files;
+mod telling;

@@ -1,0 +1,116 @@
+//! Sessions in the real binary.
+
+use std::fs;
+
+use crate::harness::{Finished, Pty, Sandbox, eventually};
+use crate::mock::{KEY, Provider, say};
+
+fn echo() -> (Provider, Sandbox) {
+    let provider =
+        Provider::new(|request| say(&format!("Heard {}", request.user_texts().pop().unwrap())));
+    let sandbox = Sandbox::new(&provider).with("WYCH_NO_SIDE_CALLS", "1");
+    (provider, sandbox)
+}
+
+fn chat(wych: &mut Pty, prompt: &str) {
+    wych.submit(prompt);
+    wych.wait_for(&format!("Heard {prompt}"));
+    wych.wait("the turn's end", |screen| !screen.contents().contains("Esc"));
+}
+
+#[test]
+fn a_session_is_found_by_a_phrase_after_its_folder_has_moved_and_a_fork_leaves_it_alone() {
+    let (provider, mut sandbox) = echo();
+    sandbox.run(&["first words", "--session-id=s"]);
+    sandbox.run(&["the walrus problem", "-c"]);
+    let moved = sandbox.project.with_file_name("moved");
+    fs::rename(std::mem::replace(&mut sandbox.project, moved.clone()), moved).unwrap();
+
+    let mut wych = Pty::wych(&sandbox, &[]);
+    wych.submit("/resume walrus");
+    wych.wait_for("Found: the walrus problem");
+    wych.send("\r");
+    wych.wait_for("Now in: first words");
+    chat(&mut wych, "third");
+    wych.submit("/fork");
+    wych.wait_for("Now in: Fork of first words");
+    chat(&mut wych, "forked");
+
+    let ends = |args: &[&str]| {
+        sandbox.run(&[&["last"], args].concat());
+        let request = provider.requests().pop().unwrap();
+        let prompts = request.user_texts().into_iter().filter(|text| !text.starts_with('<'));
+        prompts.collect::<Vec<_>>().join(", ")
+    };
+    assert_eq!(ends(&["-c"]), "first words, the walrus problem, third, forked, last");
+    assert_eq!(ends(&["--resume=s"]), "first words, the walrus problem, third, last");
+}
+
+#[test]
+fn auto_resume_yields_to_new_to_the_variable_and_to_headless_runs() {
+    let (provider, sandbox) = echo();
+    sandbox.write("../home/.wych/settings.json", r#"{"auto_resume": true}"#);
+    sandbox.run(&["one"]);
+    sandbox.run(&["two"]);
+    assert_eq!(provider.request(1).messages().len(), 1);
+    Pty::wych(&sandbox, &["--new"]).wait_for("Last here, just now: two");
+    Pty::wych(&sandbox, &[]).wait_for("Heard two");
+    let sandbox = sandbox.with("WYCH_FRESH", "1");
+    Pty::wych(&sandbox, &[]).wait_for("Ctrl+S continues it");
+}
+
+#[test]
+fn an_export_has_no_key_and_replaces_a_file_only_when_told_to() {
+    let (_provider, sandbox) = echo();
+    sandbox.write("out.html", "mine");
+    let mut wych = Pty::wych(&sandbox, &[]);
+    chat(&mut wych, &format!("use {KEY}"));
+    wych.submit("/export out.html");
+    wych.wait_for("That file exists");
+    assert_eq!(sandbox.read("out.html").unwrap(), "mine");
+    wych.send("2");
+    wych.wait_for("Exported to");
+    let page = sandbox.read("out.html").unwrap();
+    assert!(page.contains("<p>Heard use [redacted]</p>") && !page.contains(KEY), "{page}");
+}
+
+#[test]
+fn a_full_disk_is_reported_once_and_the_conversation_goes_on() {
+    let (provider, sandbox) = echo();
+    // A limit on the size of files fails a write midway, as a full disk does.
+    let script = format!("trap '' XFSZ; ulimit -f 1; exec '{}'", Sandbox::BINARY);
+    let mut wych = Pty::start(&sandbox, "sh", &["-c", &script]);
+    wych.wait("the screen", |screen| screen.bracketed_paste());
+    chat(&mut wych, "one");
+    chat(&mut wych, "two");
+    assert_eq!(wych.screen().contents().matches("is not being saved").count(), 1);
+    assert_eq!(provider.request(1).messages().len(), 3);
+}
+
+#[test]
+fn saving_catches_up_once_it_can() {
+    let (provider, sandbox) = echo();
+    sandbox.write("../home/.wych/sessions", "a file in the folder's place");
+    let mut wych = Pty::wych(&sandbox, &[]);
+    chat(&mut wych, "one");
+    wych.wait_for("is not being saved");
+    fs::remove_file(sandbox.home.join(".wych/sessions")).unwrap();
+    chat(&mut wych, "two");
+    wych.wait_for("saved again");
+    eventually(|| sandbox.home.join(".wych/sessions.db").exists().then_some(())).unwrap();
+    sandbox.run(&["three", "-c"]);
+    assert_eq!(provider.request(2).messages().len(), 5);
+}
+
+#[test]
+fn fifty_processes_share_one_home() {
+    let (_provider, sandbox) = echo();
+    let mut children: Vec<_> = (0..50).map(|n| sandbox.spawn(&[&format!("run {n}")])).collect();
+    children.iter_mut().for_each(|child| drop(child.stdin.take()));
+    for run in children.into_iter().map(Finished::of) {
+        assert!(run.code == Some(0) && !run.stderr.contains("sav"), "{run:?}");
+    }
+    let mut wych = Pty::wych(&sandbox, &[]);
+    wych.submit("/session");
+    wych.wait_for("Sessions: 50");
+}
