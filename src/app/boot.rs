@@ -58,11 +58,12 @@ pub fn init(boot: Boot, at: Stamp) -> Result<(State, Vec<Cmd>), String> {
     let Boot { config, model, policy, session, instructions, project, front_end, .. } = boot;
     let meta = Meta { model: model.name(), cwd: project.clone(), ..session.meta.clone() };
     let record = Record::new(&session, meta, &Ledger::default());
-    let Session { system, messages, compactions, .. } = session;
 
     let mut cmds = Vec::new();
     let mut front = match front_end {
-        FrontEnd::Tui(look) => Front::Tui(Box::new(Screen::new(look, Transcript::new(&messages)))),
+        FrontEnd::Tui(look) => {
+            Front::Tui(Box::new(Screen::new(look, Transcript::new(session.unabridged()))))
+        }
         FrontEnd::Headless { prompt, source, format, stdout_is_terminal } => {
             let input = Input::open(source, prompt, at, &mut cmds);
             Front::Headless(Box::new(Headless::new(input, format, stdout_is_terminal)))
@@ -79,6 +80,7 @@ pub fn init(boot: Boot, at: Stamp) -> Result<(State, Vec<Cmd>), String> {
 
     let surroundings = prompt::surroundings(&project, boot.is_repository, policy.mode, at);
     let (limits, layers) = (config.limits.clone(), config.layers.clone());
+    let Session { system, messages, compactions, .. } = session;
     let setup = setup(config, model, &policy, instructions, system, &front)?;
     let mut agent = Agent::new(setup, project, messages, compactions);
     agent.brief("surroundings", surroundings);

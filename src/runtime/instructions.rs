@@ -49,7 +49,9 @@ impl Reader {
         let claim = self.policy.claim("Read", &[Effect::Read(path.into())], self.sources.root());
         match self.policy.decide(&claim, &[path.into()]) {
             Verdict::Allow => Ok(()),
-            Verdict::Ask { reason, .. } => Err(format!("{reason} A Read rule for it allows it.")),
+            Verdict::Ask { reason, .. } => {
+                Err(format!("{reason} To load it, allow it with a Read rule."))
+            }
             Verdict::Deny { reason } => Err(reason),
         }
     }

@@ -82,8 +82,8 @@ fn item(listing: &Listing, core: &Core, theme: &Theme) -> Item<SessionId> {
         let words: Vec<_> = text.split_whitespace().collect();
         Styled::new(who, theme.accent).with(&words.join(" "), theme.text)
     });
-    let about = format!("{} · {prompts} prompt{plural} · {model}", cwd.display());
-    let mut lines = vec![Styled::new(&about, theme.dim)];
+    let about = [cwd.display().to_string(), format!("{prompts} prompt{plural} · {model}")];
+    let mut lines: Vec<_> = about.iter().map(|line| Styled::new(line, theme.dim)).collect();
     lines.extend(said.chain([Styled::new(id.as_str(), theme.dim)]));
     let label = if title.is_empty() { id.as_str() } else { title };
     Item::new(label, id.clone()).detail(detail).preview(Text::Lines(lines))

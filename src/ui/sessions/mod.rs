@@ -82,7 +82,7 @@ fn check_idle(core: &Core) -> Result<(), String> {
 pub fn switch(session: Session, core: &mut Core, screen: &mut Screen) {
     let left = core.record.is_started().then(|| core.record.meta.clone());
     let Meta { title, cwd, .. } = session.meta.clone();
-    screen.transcript = Transcript::new(&session.messages);
+    screen.transcript = Transcript::new(session.unabridged());
     (screen.sessions, screen.extractor) = Default::default();
     core.switch(session);
     match left {

@@ -109,9 +109,9 @@ impl Entry {
 }
 
 impl Transcript {
-    pub fn new(history: &[Arc<Message>]) -> Self {
+    pub fn new<'a>(history: impl IntoIterator<Item = &'a Arc<Message>>) -> Self {
         let mut transcript = Self { entries: vec![Entry::Header], ..Self::default() };
-        history.iter().for_each(|message| transcript.append(message));
+        history.into_iter().for_each(|message| transcript.append(message));
         transcript
     }
 

@@ -108,7 +108,8 @@ fn the_offered_session_is_one_key_away_and_keeps_its_system_prompt() {
     let session = Box::new(format::session());
     wych.now = session.meta.updated + Duration::from_secs(1);
     wych.send(Msg::Sessions(Done::Resumed { session, warnings: Vec::new() }));
-    assert!(wych.screen().contains("They are right."));
+    let screen = wych.screen();
+    assert!(screen.contains("It no longer subtracts") && screen.contains("They are right."));
     wych.submit("Sure?");
     let request = wych.requests()[0].1;
     assert_eq!((&*request.system, request.messages.len()), ("Be brief.", 6));
