@@ -19,7 +19,7 @@ pub fn render(meta: &Meta, parts: &[Part]) -> String {
             Part::Thinking(text) => blocks.extend(["*Reasoning*".into(), fenced("text", text)]),
             Part::Image(image) => blocks.push(format!("*Image, {}×{}*", image.width, image.height)),
             Part::Tool(line, texts) => {
-                blocks.push(format!("**{}**", escaped(line.trim())));
+                blocks.push(format!("**{}**", escaped(line)));
                 blocks.extend(texts.iter().map(|(language, text)| fenced(language, text)));
             }
         }

@@ -49,7 +49,7 @@ fn parts(session: &Session) -> Vec<Part<'_>> {
 fn tool(call: &ToolCall, outcome: Option<&Outcome>) -> Part<'static> {
     let subject = tools::subject(call);
     let failed = if outcome.is_some_and(|it| it.is_error) { " (failed)" } else { "" };
-    let line = format!("{} {}{failed}", call.name, subject.lines().next().unwrap_or_default());
+    let line = format!("{} {}", call.name, subject.lines().next().unwrap_or_default());
     let diffs = outcome.iter().flat_map(|it| &it.facts).filter_map(|fact| match fact {
         Fact::Changed(change) => Some(("diff", change.diff.clone())),
         _ => None,
@@ -59,7 +59,7 @@ fn tool(call: &ToolCall, outcome: Option<&Outcome>) -> Part<'static> {
         texts.push(("json", format!("{:#}", call.input)));
     }
     texts.extend(outcome.map(|outcome| ("text", outcome.text.clone())));
-    Part::Tool(line, texts)
+    Part::Tool(line.trim_end().to_owned() + failed, texts)
 }
 
 fn byline(meta: &Meta) -> String {

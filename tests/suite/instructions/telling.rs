@@ -66,7 +66,7 @@ fn a_change_is_told_again_after_a_compaction_has_taken_its_notice() {
     let mut wych = Driver::new(Boot { instructions: saying("Use tabs."), ..boot(80, 24) });
     for prompt in ["one", "two", "three", "/compact"] {
         wych.submit(prompt);
-        wych.answer(vec![Block::text(if prompt == "three" {
+        wych.answer(vec![Block::text(if prompt == "two" {
             "word ".repeat(30_000)
         } else {
             "Yes.".into()
@@ -76,7 +76,8 @@ fn a_change_is_told_again_after_a_compaction_has_taken_its_notice() {
     }
     wych.submit("four");
     let request = wych.requests().pop().unwrap().1;
-    assert!(request.system.contains("Use tabs.") && request.messages[0].summary().is_some());
+    assert!(request.system.contains("Use tabs."));
+    assert!(wych.state().core.agent.history()[0].summary().is_some());
     assert_eq!(format!("{:?}", request.messages).matches("Use spaces.").count(), 1);
 }
 

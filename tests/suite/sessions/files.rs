@@ -240,7 +240,13 @@ proptest! {
         steps in prop::collection::vec(step(), 0..30),
     ) {
         let mut session = Session::new(id("s"), "/project".into());
-        steps.into_iter().for_each(|entry| session.apply(entry));
+        for entry in steps {
+            let len = session.messages.len();
+            // A compaction always replaces something.
+            if !matches!(&entry, Entry::Compaction { record, .. } if record.messages_after > len) {
+                session.apply(entry);
+            }
+        }
         let mut restated = session.clone();
         session.entries().into_iter().for_each(|entry| restated.apply(entry));
         prop_assert_eq!(&restated.messages, &session.messages);
