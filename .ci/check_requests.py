@@ -47,7 +47,8 @@ def check_union(value: Json, kinds: tuple[Kind, ...], where: str) -> None:
 
 def check_type(value: Json, kind: Kind, where: str) -> None:
     """For the SDKs whose requests are typed dictionaries."""
-    origin, arguments = get_origin(kind), get_args(kind)
+    origin: Kind = get_origin(kind)
+    arguments = get_args(kind)
     if hasattr(kind, "__value__"):
         check_type(value, kind.__value__, where)
     elif origin in (typing.Required, typing.NotRequired, typing.Annotated):

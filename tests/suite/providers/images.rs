@@ -10,6 +10,7 @@ use wych::host::images::load;
 
 use super::Client;
 use super::vendors::{MODELS, ask, everywhere};
+use crate::harness::Pty;
 use crate::mock::{Answer, Provider, call, http_error, say};
 
 pub fn picture(width: u32, height: u32, format: ImageFormat) -> Vec<u8> {
@@ -84,6 +85,16 @@ fn an_image_that_is_read_reaches_every_protocol() {
         ask(&sandbox, model, "Look");
         assert!(provider.request(1).raw.contains(&encoded), "{model}");
     }
+}
+
+#[test]
+fn an_image_in_a_prompt_reaches_the_model() {
+    let (provider, (bytes, encoded)) = (Provider::script([say("Black.")]), png(8));
+    let sandbox = everywhere(&provider);
+    sandbox.write("a.png", bytes);
+    let mut pty = Pty::wych(&sandbox, &["--model", "gemini/gemini-4-neon"]);
+    pty.submit("What is in @a.png here?");
+    assert!(provider.request(0).raw.contains(&encoded));
 }
 
 #[test]

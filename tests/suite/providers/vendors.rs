@@ -5,7 +5,7 @@ use wych::domain::{Api, Block, ErrorKind, Message, Stop, Usage};
 use wych::providers::PROVIDERS;
 
 use super::outcome_of;
-use crate::harness::Sandbox;
+use crate::harness::{Pty, Sandbox};
 use crate::mock::{Answer, KEY, Provider, Request, gemini, http_error, say, vendors};
 
 /// With every provider at its own path on the one mock.
@@ -112,7 +112,12 @@ fn the_prompt_and_the_tools_are_small_for_every_model() {
     for (model, editor, other) in
         [("openai/gpt-6-sol", "ApplyPatch", "Edit"), ("vllm/qwen", "Edit", "ApplyPatch")]
     {
-        ask(&everywhere(&provider), model, "Hi");
+        // The TUI has the most tools.
+        let sandbox = everywhere(&provider);
+        write_settings(&sandbox, json!({"side_calls": false}));
+        let mut pty = Pty::wych(&sandbox, &["--model", model]);
+        pty.submit("Hello");
+        pty.wait_for("Hi");
         let request = provider.requests().pop().unwrap();
         assert!(request.tools().contains(&editor) && !request.tools().contains(&other));
         let bytes = request.system().len() + request.body["tools"].to_string().len();

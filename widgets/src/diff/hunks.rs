@@ -43,7 +43,7 @@ pub(super) fn parse(hunks: &str) -> Vec<Line<'_>> {
         } else {
             (Kind::Note, 0, raw)
         };
-        if kind != Kind::Gap || !lines.is_empty() {
+        if kind != Kind::Gap || lines.iter().any(|line| line.kind != Kind::Note) {
             lines.push(Line { kind, number, text, source, partner: None });
         }
     }
