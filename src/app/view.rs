@@ -23,7 +23,7 @@ pub struct RenderCache {
     transcript: transcript::view::Cache,
     approval: approval::view::Cache,
     draft: editor::Scroll,
-    reader: editor::Scroll,
+    reader: Option<editor::Scroll>,
     /// What the approval's rows are drawn in.
     theme: Option<Theme>,
     /// The kind of the next frame.

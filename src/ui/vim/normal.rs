@@ -6,7 +6,7 @@ use super::motion::{LINE_END, Origin, Reach, Target};
 use super::object::Pick;
 use super::region::{Region, Span};
 use super::register::{self, Register, UNNAMED};
-use super::run::Run;
+use super::run::{READ_ONLY, Run};
 use super::stroke::ESC;
 use super::visual::Size;
 use super::{Effect, Outcome, Refusal};
@@ -29,7 +29,10 @@ impl Run<'_> {
             Action::Move(ref motion) => self.travel(motion, count)?,
             Action::Operate(operator, ref scope) => self.operate(command, operator, scope)?,
             Action::Insert(entry) => {
-                self.remember(command, None);
+                // `.` repeats `gi` as `i`.
+                let again =
+                    if entry == Entry::LastInsert { Entry::Cursor(Side::Before) } else { entry };
+                self.remember(&Command { action: Action::Insert(again), ..*command }, None);
                 self.enter(entry, times)?;
             }
             Action::Overwrite(c) => self.overwrite(command, c)?,
@@ -80,10 +83,7 @@ impl Run<'_> {
     /// The transcript cannot be changed, so inserting and putting go on in the prompt.
     pub fn redirect(&mut self, command: &Command, strokes: String) -> Outcome {
         if !matches!(command.action, Action::Insert(_) | Action::Put(_)) {
-            return Err(
-                "The transcript cannot be changed. Yank with y, then p puts it in the prompt"
-                    .into(),
-            );
+            return Err(READ_ONLY.into());
         }
         self.effects.push(Effect::Focus(Pane::Prompt, strokes));
         Ok(())
@@ -160,7 +160,9 @@ impl Run<'_> {
             self.mark(JUMP, self.at());
         }
         let anchor = self.vim.selection.map(|selection| selection.anchor);
-        Pick { text: self.text(), at: self.at(), anchor, count, object }.span(self.view)
+        let is_linewise = self.vim.selection.is_some_and(|it| it.shape == Shape::Lines);
+        Pick { text: self.text(), at: self.at(), anchor, is_linewise, count, object }
+            .span(self.view)
     }
 
     fn operate(&mut self, command: &Command, operator: Operator, scope: &Scope) -> Outcome {
@@ -200,6 +202,11 @@ impl Run<'_> {
         let reach = match (forced, target.reach) {
             (None, reach) => {
                 return self.tidy(operator, Span::new(at, target.at, reach).region(text));
+            }
+            (Some(Shape::Block), Reach::Exclusive)
+                if target.at == at && operator != Operator::Yank =>
+            {
+                Reach::Exclusive
             }
             (Some(Shape::Block), _) => {
                 return Region::block(text, at, target.at, target.goal.unwrap_or(0));
@@ -256,9 +263,7 @@ impl Run<'_> {
             if name == '@' { self.vim.last_macro.ok_or("No macro has run yet")? } else { name };
         self.vim.last_macro = Some(name);
         let strokes = self.read(name)?.text;
-        match name {
-            ':' => self.play(&format!(":{strokes}\r"), count),
-            _ => self.play(&strokes, count),
-        }
+        self.play(if name == ':' { format!(":{strokes}\r").into() } else { strokes }, count);
+        Ok(())
     }
 }

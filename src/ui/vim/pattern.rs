@@ -12,8 +12,10 @@ use super::command::Word;
 use super::motion::word::Words;
 use super::text::Text;
 
-/// The marks and selectors that `.` takes along with the character that they follow.
+/// The marks and selectors that `.` or a class takes along with the character that they follow.
 const MARKS: &str = r"[\u{300}-\u{36f}\u{fe0f}]*";
+/// The last line has one too.
+const LINE_BREAK: &str = r"(?:\n|\z)";
 
 #[derive(Clone, Debug)]
 pub struct Pattern {
@@ -106,7 +108,7 @@ impl Translator<'_> {
                 _ if SIGNS.contains(c) && self.bare.contains(c) != escaped.is_some() => {
                     self.sign(c)?
                 }
-                Some(_) if c.is_ascii_alphanumeric() || c == '_' => self.letter(c)?.into(),
+                Some(_) if c.is_ascii_alphanumeric() || c == '_' => self.letter(c)?,
                 _ => literal(c),
             };
             self.regex += &piece;
@@ -118,7 +120,7 @@ impl Translator<'_> {
         let is_first = self.regex.is_empty()
             || (self.regex.ends_with(['(', '|'])
                 && !Text(&self.regex).is_escaped(self.regex.len() - 1))
-            || self.regex.ends_with(r"\n");
+            || self.regex.ends_with(LINE_BREAK);
         let rest: String = self.chars.clone().take(2).collect();
         let is_last = matches!(&*rest, "" | r"\|" | r"\)" | r"\n") || self.bare == SIGNS;
         Ok(match sign {
@@ -136,15 +138,19 @@ impl Translator<'_> {
         })
     }
 
-    fn letter(&mut self, letter: char) -> Result<&'static str, String> {
+    fn letter(&mut self, letter: char) -> Result<String, String> {
         match letter {
             'c' | 'C' => self.ignores_case = letter == 'c',
             'v' => self.bare = SIGNS,
             'm' => self.bare = MAGIC,
             'V' => self.bare = "",
-            _ => return shorthand(letter).ok_or_else(|| unsupported(letter)),
+            'n' => return Ok(LINE_BREAK.into()),
+            _ => {
+                let class = shorthand(letter).ok_or_else(|| unsupported(letter))?;
+                return Ok(format!("(?:{class}{MARKS})"));
+            }
         }
-        Ok("")
+        Ok(String::new())
     }
 
     /// `[a-z]`, unless the bracket is never closed.
@@ -184,7 +190,6 @@ impl Translator<'_> {
 
 fn shorthand(letter: char) -> Option<&'static str> {
     Some(match letter {
-        'n' => r"\n",
         't' => r"\t",
         's' => r"[ \t]",
         'S' => r"[^ \t\n]",

@@ -1,6 +1,7 @@
 //! The work of one key press: the key itself, then those of the macros that it starts.
 
-use std::collections::VecDeque;
+use std::ops::Range;
+use std::sync::Arc;
 
 use super::command::{Action, Command, Pane, Shape};
 use super::marks::JUMP;
@@ -13,20 +14,37 @@ use crate::ui::composer::Buffer;
 
 /// How many keys one press may replay, through macros, counts and `.`.
 pub const MAX_REPLAYED_KEYS: usize = 100_000;
+pub const READ_ONLY: &str = "The transcript cannot be changed. y yanks, p puts in the prompt";
 
 pub struct Run<'a> {
     pub vim: &'a mut Vim,
     pub buffer: &'a mut Buffer,
     pub view: &'a View<'a>,
     pub effects: Vec<Effect>,
-    /// The keys of macros that are yet to run.
-    queue: VecDeque<char>,
+    /// The macros that are running, the innermost last.
+    playing: Vec<Playing>,
     replayed: usize,
+    /// The bytes that have been removed or added, all of which undo keeps.
+    pub touched: usize,
+}
+
+struct Playing {
+    strokes: Arc<str>,
+    /// Of all its rounds together.
+    bytes: Range<usize>,
 }
 
 impl<'a> Run<'a> {
     pub fn new(vim: &'a mut Vim, buffer: &'a mut Buffer, view: &'a View) -> Self {
-        Self { vim, buffer, view, effects: Vec::new(), queue: VecDeque::new(), replayed: 0 }
+        Self {
+            vim,
+            buffer,
+            view,
+            effects: Vec::new(),
+            playing: Vec::new(),
+            replayed: 0,
+            touched: 0,
+        }
     }
 
     pub fn press(mut self, stroke: char) -> Vec<Effect> {
@@ -36,8 +54,8 @@ impl<'a> Run<'a> {
             self.buffer.seal();
         }
         let mut outcome = self.feed(stroke);
-        while let (Ok(()), Some(stroke)) = (&outcome, self.queue.pop_front()) {
-            outcome = self.feed(stroke);
+        while let (Ok(()), Some(stroke)) = (&outcome, self.next_played()) {
+            outcome = self.spend(1).and_then(|()| self.feed(stroke));
         }
         if let Err(Refusal::Because(reason)) = outcome {
             self.effects.push(Effect::Tell(reason));
@@ -131,12 +149,17 @@ impl<'a> Run<'a> {
     }
 
     /// Runs `strokes`, `count` times, ahead of any that are waiting.
-    pub fn play(&mut self, strokes: &str, count: usize) -> Outcome {
-        for _ in 0..count {
-            self.spend(strokes.len().max(1))?;
-            strokes.chars().rev().for_each(|stroke| self.queue.push_front(stroke));
-        }
-        Ok(())
+    pub fn play(&mut self, strokes: Arc<str>, count: usize) {
+        let bytes = 0..strokes.len().saturating_mul(count);
+        self.playing.push(Playing { strokes, bytes });
+    }
+
+    fn next_played(&mut self) -> Option<char> {
+        while self.playing.pop_if(|playing| playing.bytes.is_empty()).is_some() {}
+        let Playing { strokes, bytes } = self.playing.last_mut()?;
+        let stroke = strokes[bytes.start % strokes.len()..].chars().next()?;
+        bytes.start += stroke.len_utf8();
+        Some(stroke)
     }
 
     /// Counts keys that are about to be replayed.

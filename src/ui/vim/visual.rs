@@ -26,8 +26,17 @@ pub struct Size {
 }
 
 impl Selection {
+    /// Where an operator starts work.
+    pub fn start(self, text: Text, cursor: usize) -> usize {
+        cursor.min(if self.shape == Shape::Lines {
+            text.line_start(self.anchor)
+        } else {
+            self.anchor
+        })
+    }
+
     fn region(self, text: Text, cursor: usize, goal: usize, operator: Operator) -> Region {
-        let (start, end) = (self.anchor.min(cursor), self.anchor.max(cursor));
+        let (start, end) = (self.start(text, cursor), self.anchor.max(cursor));
         match self.shape {
             // These work on lines, and a selected break does not bring in the next.
             Shape::Chars
@@ -40,7 +49,7 @@ impl Selection {
                 Region::chars(start..end)
             }
             Shape::Chars => Region::chars(start..text.next(end)),
-            Shape::Lines => Region::lines(text, text.line_start(self.anchor).min(cursor), end),
+            Shape::Lines => Region::lines(text, start, end),
             Shape::Block => Region::block(text, start, end, goal),
         }
     }

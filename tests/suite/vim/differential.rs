@@ -11,24 +11,25 @@ const SAMPLE_SEEDS: usize = 600;
 /// The seeds that run into a difference which `docs/vim.md` lists.
 #[rustfmt::skip]
 const DIFFERENT: &[(&str, &[u64])] = &[
-    ("Backspace in Replace mode after r", &[5798, 7527, 17402, 23731, 28033]),
+    ("Backspace in Replace mode after r", &[27865]),
     ("a case operator over nothing", &[
-        5558, 5712, 5844, 8269, 11722, 17293, 18894, 20130, 21323, 22450, 23410, 24087, 24402,
-        24836, 25692, 25728, 26822, 27527,
+        1032, 2625, 6975, 8510, 9796, 10755, 14345, 15017, 17957, 19797, 23410, 24402, 26066, 27527,
+        29064,
     ]),
-    ("repeating v$", &[1001, 1753, 1835, 9222, 9733, 11191, 18742, 21191, 28902]),
-    ("a mark inside a character", &[12934, 17401]),
-    ("marks and the cursor after undo", &[5596, 7881, 13856, 16760, 20213, 21853, 22720]),
+    ("repeating v$", &[1753, 8155, 9733, 15746, 28902]),
+    ("a mark inside a character", &[12280, 13422]),
+    ("marks and the cursor after undo", &[3296, 12509, 16760, 22919, 26236, 26736, 28001, 28672]),
     ("the edge of a block", &[
-        1935, 2027, 2416, 3558, 4292, 10695, 11331, 12398, 15293, 16917, 22097, 22432, 24169, 25633,
-        29271,
+        1935, 3460, 3673, 5646, 6358, 7922, 9447, 10056, 12365, 12628, 13122, 13163, 13988, 15234,
+        16673, 18545, 18890, 22432, 22515, 23102, 23112, 24425, 24874, 25521, 27143, 28756, 28975,
+        29723,
     ]),
-    ("objects on blank lines", &[
-        161, 2191, 3686, 5186, 6177, 8195, 12778, 15164, 17451, 20950, 21537, 23716, 24014, 24905,
-        28442,
+    ("objects among blanks", &[
+        394, 1963, 4705, 6177, 9138, 9473, 11788, 13119, 18542, 21928, 25570, 25895,
     ]),
-    ("( from just after a quote", &[11922]),
-    ("Ctrl+A on part of a number", &[20568]),
+    ("Ctrl+A on part of a number", &[27791]),
+    ("\\n on the last line", &[1752, 28608]),
+    ("Ctrl+U in an insert with a count", &[18162]),
 ];
 
 /// What is wrong with wych's answer, if anything. A listed difference must still be one.

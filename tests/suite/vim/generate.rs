@@ -8,7 +8,8 @@ use super::oracle::Case;
 const WORDS: &[&str] = &[
     "foo", "bar", "a", "of", "Baz_9", "camelCase", "foo.bar", "x,", "a-b", "->", "end.", "Why?",
     "so!", "(so.)", "f(a, b)", "(", ")", "{", "}", "[a[0]]", "{ a }", "()", "\"a b\"", "'of'", "`x`",
-    "<b>", "</b>", "<i>a</i>", "7", "-12", "099", "0xfe", "0b11", "日本語", "かな", "漢a", "😀", "a🎉",
+    "<b>", "</b>", "<i>a</i>", "<p><b>a b</b> c</p>", "g((a) + (b))", "{\n    a;\n}", "\"(\"", "\"a \\\" b\"",
+    "7", "-12", "099", "0xfe", "0b11", "日本語", "かな", "漢a", "😀", "a🎉",
     "e\u{301}", "cafe\u{301}s", "Über", "é",
 ];
 const GAPS: &[&str] = &[" ", " ", " ", " ", " ", " ", "  ", "\t"];
@@ -21,9 +22,9 @@ const RULES: &[(&str, &str)] = &[
     ("move", "«n»«counted» «n»«counted» «n»«counted» «single»"),
     ("counted", "h j k l h j k l w W b B e E ge gE w b e $ _ + - | gg G g_ gj gk { } ( ) ; , \
                  f«char» F«char» t«char» T«char» /«pattern»<CR> ?«pattern»<CR> n N * # <Space> <BS>"),
-    ("single", "0 ^ % % `a 'a 50%"),
+    ("single", "0 ^ % % `a 'a 50% g* g#"),
     ("char", "a o b , . ( ) <Space> 本 😀 é"),
-    ("pattern", r"a o foo ba. \<a\> ^f o$ [,.] \d\+ o\|b 本 \s\+ \cBAZ \v(a|b)r o\{2}"),
+    ("pattern", r"a o foo ba. \<a\> ^f o$ [,.] \d\+ o\|b 本 \s\+ \cBAZ \v(a|b)r o\{2} a.*b \w\+ ^ $ a\n"),
     ("n", "«» «» «» «» 2 3 «digit»"),
     ("digit", "1 2 4 5 12"),
     ("", ""),
@@ -32,12 +33,12 @@ const RULES: &[(&str, &str)] = &[
     ("article", "i a"),
     ("kind", "w w w W s p ( ) b { [ <lt> t \" ' `"),
     ("scope", "«move» «move» «move» «object» «object» «force»«move»"),
-    ("force", "«» «» «» v V"),
+    ("force", "«» «» v V <C-v>"),
     ("change", "«register»«n»«cut» «register»«n»«cut» «register»«n»«cut» «n»«alter» «n»«alter» «entry»«typing»<Esc> «n»«entry»«plain»«plain»<Esc>"),
     ("cut", "d«scope» d«scope» d«scope» y«scope» y«scope» c«scope»«safe»<Esc> c«scope»«safe»<Esc> dd yy \
              cc«safe»<Esc> x X D Y s«safe»<Esc> S«safe»<Esc> C«safe»<Esc> p P p P"),
     ("alter", ">«scope» <lt>«scope» gu«scope» gU«scope» g~«scope» >> <lt><lt> guu gUU g~~ r«char» r<CR> ~ J gJ <C-a> <C-x>"),
-    ("entry", "i a I A o O R"),
+    ("entry", "i a I A o O R i a I A o O R gI gi"),
     // These do no harm as commands, when a motion fails and leaves Insert mode unentered.
     ("safe", "«» l hl é本"),
     ("typing", "«» «stroke» «stroke»«stroke» «text»«stroke»«text» «text»«stroke»«stroke»"),
@@ -46,7 +47,10 @@ const RULES: &[(&str, &str)] = &[
     ("plain", "«text» «text» «text» <CR> <Tab> <BS> <BS> <Del> <C-w> <C-u> <C-r>0"),
     ("arrow", "<Left> <Right> <Up> <Down> <Home> <End>"),
     ("aside", "0 $ w b j k x D dw dd p"),
-    ("visual", "«start»«extend»«finish»<Esc> «start»«extend»«extend»«finish»<Esc> v«object»«finish»<Esc> gv<Esc>"),
+    ("visual", "«start»«extend»«finish»<Esc> «start»«extend»«extend»«finish»<Esc> v«object»«finish»<Esc> «grow»«finish»<Esc> gv<Esc> \
+                «start»«extend»I«text»<Esc>"),
+    ("grow", "viwiw vawaw viwaw vwiw vbiw vbaw veaW vi(i( va(a( vi(a( vi{i{ vi\"i\" vi\"a\" vitit vatat \
+              vipip vapap Vip Vap Vjip Vkap visis vasas"),
     ("start", "v v V <C-v>"),
     ("extend", "«move» «move» «move» j j«move» k l o O $"),
     ("finish", "<Esc> <Esc>gv«remove» «register»«remove» «register»«remove» «n»> «n»<lt> u U ~ J gJ r«char» c«text» s«text» C«text» \

@@ -33,6 +33,9 @@ fn a_macro_that_calls_itself_stops() {
     assert_eq!(text.to_lowercase(), "a");
     assert_eq!(said, "Stopped: one command replays at most 100000 keys");
     assert_eq!(run("a\nb\nc", "qaqqaA;<Esc>j@aq@a").0, "a;\nb;\nc;");
+    assert_eq!(run("a\nb\nc", "qaA;<Esc>jq999999@a").0, "a;\nb;\nc;");
+    let big = format!("{}\n", "x".repeat(4 << 20));
+    assert_eq!(run(&big, "qaqqaddP@aq@a").1, "Stopped: one command changes at most 64 MiB");
 }
 
 #[test]

@@ -225,7 +225,11 @@ impl Run<'_> {
                 restored.insert_str(0, old.as_deref().unwrap_or(&text[from..text.next(from)]));
             }
         }
-        self.splice(target..at, &restored)?;
+        if text[target..at] == restored {
+            self.begin_change();
+        } else {
+            self.splice(target..at, &restored)?;
+        }
         self.go(target);
         Ok(())
     }

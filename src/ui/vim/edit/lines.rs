@@ -44,7 +44,7 @@ impl Run<'_> {
     pub fn join(&mut self, region: &Region, gap: Gap) -> Outcome {
         let text = self.text();
         let mut joined = String::new();
-        // For each line, where it now starts and how much of its indent went.
+        // For each line: its seam, where its text now starts, and how much of its indent went.
         let mut moves = Vec::new();
         let (mut seam, mut previous) = (0, "");
         for (index, line) in text.lines_of(&region.range).enumerate() {
@@ -56,7 +56,7 @@ impl Run<'_> {
             if is_spaced && !is_set_off && !part.is_empty() && !part.starts_with(')') {
                 joined.push(' ');
             }
-            moves.push((joined.len(), start - line.start));
+            moves.push((seam, joined.len(), start - line.start));
             joined += part;
             previous = part;
         }
@@ -67,9 +67,10 @@ impl Run<'_> {
             match spot.line.checked_sub(first).map(|it| moves.get(it)) {
                 None => spot,
                 Some(None) => Spot { line: spot.line + 1 - moves.len(), ..spot },
-                Some(Some(&(start, lost))) => {
-                    Spot { line: first, byte: start.saturating_add(spot.byte).saturating_sub(lost) }
-                }
+                Some(Some(&(seam, start, lost))) => Spot {
+                    line: first,
+                    byte: spot.byte.checked_sub(lost).map_or(seam, |byte| start + byte),
+                },
             }
         });
         self.go(region.range.start + seam);

@@ -18,6 +18,8 @@ use super::{Outcome, Refusal};
 
 /// No command makes the text longer than this.
 pub const MAX_TEXT_BYTES: usize = 16 << 20;
+/// Nor does a macro remove and add more than this in all.
+const MAX_TOUCHED_BYTES: usize = 4 * MAX_TEXT_BYTES;
 
 impl Run<'_> {
     /// Starts a unit of undo, which will bring the cursor back here, unless one is under way.
@@ -44,6 +46,11 @@ impl Run<'_> {
     /// Leaves marks as they are, and the cursor after the new text.
     pub fn write(&mut self, range: Range<usize>, new: &str) -> Outcome {
         self.afford(new.len().saturating_sub(range.len()), 1)?;
+        if self.touched > MAX_TOUCHED_BYTES {
+            let limit = MAX_TOUCHED_BYTES >> 20;
+            return Err(format!("Stopped: one command changes at most {limit} MiB").into());
+        }
+        self.touched += range.len() + new.len();
         self.begin_change();
         self.go(range.start);
         self.vim.window.has_line |= !range.is_empty() || !new.is_empty();

@@ -5,6 +5,7 @@ use std::ops::Range;
 use unicode_width::UnicodeWidthChar;
 
 use crate::ui::vim::command::{Action, Case, Command, Entry, Motion, Operator, Scope, Shape, Side};
+use crate::ui::vim::marks::INSERT;
 use crate::ui::vim::region::{Region, Slice};
 use crate::ui::vim::run::Run;
 use crate::ui::vim::stroke::{ENTER, ESC};
@@ -157,7 +158,11 @@ impl Run<'_> {
         let range = at..text.next(last);
         self.remember(command, None);
         match c {
-            ENTER => self.splice(range, "\n"),
+            ENTER => {
+                self.splice(range, "\n")?;
+                self.mark(INSERT, self.at());
+                Ok(())
+            }
             '\t' => {
                 self.enter(Entry::Replace, count)?;
                 [c, ESC].into_iter().try_for_each(|stroke| self.insert(stroke))

@@ -6,75 +6,66 @@ mod substitute;
 use super::command::{Pane, Shape};
 use super::region::Region;
 use super::register::{self, Register};
-use super::run::Run;
+use super::run::{READ_ONLY, Run};
 use super::{Effect, Outcome};
 
+const UNSENT: &str = "The draft is not sent. :w sends it, :q! quits anyway";
+
 impl Run<'_> {
-    pub fn ex(&mut self, line: &str, count: Option<usize>) -> Outcome {
-        // Vim would have typed these ranges onto the line.
-        let line = match (self.end_selection(), count) {
-            (Some(selection), _) => {
-                let (text, at) = (self.text(), self.at());
-                let anchor = if selection.shape == Shape::Lines {
-                    text.line_start(selection.anchor)
-                } else {
-                    selection.anchor
-                };
-                self.go(text.rest(anchor.min(at)));
-                format!("'<,'>{}", line.strip_prefix("'<,'>").unwrap_or(line))
-            }
-            (None, Some(count)) => format!(".,.+{}{line}", count - 1),
-            (None, None) => line.to_owned(),
-        };
+    pub fn ex(&mut self, typed: &str, count: Option<usize>) -> Outcome {
+        let line = self.with_range(typed.trim_start(), count);
         if self.is_typed() && !line.is_empty() {
             self.vim.registers.set(':', Register::new(&line, Shape::Chars));
         }
-        let text = self.text();
-        let (lines, command) =
-            address::lines(line.trim_start(), text, self.at(), &self.vim.window.marks)?;
-        let has_range = lines.is_some();
-        let region = lines.unwrap_or_else(|| Region::lines(text, self.at(), self.at()));
+        let (text, at) = (self.text(), self.at());
+        let (lines, command) = address::lines(&line, text, at, &self.vim.window.marks)?;
         let command = command.trim_start();
-        let (name, rest) =
-            command.split_at(command.find(|c: char| !c.is_alphabetic()).unwrap_or(command.len()));
+        let rest = command.trim_start_matches(char::is_alphabetic);
+        let name = &command[..command.len() - rest.len()];
         let register = rest.trim().chars().next().filter(|&name| register::is_writable(name));
-        let is_transcript = self.vim.pane == Pane::Transcript;
-        match name {
-            "" if rest.is_empty() && has_range => self.go_to_text(region.range.end),
-            "" if rest.is_empty() => {}
-            "y" | "yank" => self.yank(&region, register),
-            "q" | "quit" if is_transcript => {
-                self.effects.push(Effect::Focus(Pane::Prompt, String::new()))
+        let region = lines.clone().unwrap_or_else(|| Region::lines(text, at, at));
+        match (name, lines) {
+            ("", Some(_)) if rest.is_empty() => self.go_to_text(region.range.end),
+            // Matches are not highlighted, but fingers type `:noh` all the same.
+            ("" | "noh" | "nohlsearch", None) if rest.is_empty() => {}
+            ("y" | "yank", _) => self.yank(&region, register),
+            ("d" | "delete" | "s" | "substitute", _) if self.vim.pane == Pane::Transcript => {
+                return Err(READ_ONLY.into());
             }
-            "q" | "quit" | "qa" | "qall"
-                if rest == "!" || is_transcript || text.trim().is_empty() =>
-            {
-                self.effects.push(Effect::Quit)
-            }
-            "q" | "quit" | "qa" | "qall" => {
-                return Err("The draft is not sent. :w sends it, :q! quits anyway".into());
-            }
-            "w" | "write" | "wq" | "x" if rest.trim_start_matches('!').trim().is_empty() => {
-                self.effects.push(Effect::Submit)
-            }
-            "w" | "write" | "wq" | "x" => {
-                return Err(":w sends the draft, and takes no file name".into());
-            }
-            // Matches are not highlighted, but fingers type it all the same.
-            "noh" | "nohlsearch" => {}
-            "d" | "delete" | "s" | "substitute" if is_transcript => {
-                return Err("The transcript cannot be changed".into());
-            }
-            "d" | "delete" => {
+            ("d" | "delete", _) => {
                 self.go_to_text(region.start);
                 self.delete(&region, register, false)?;
             }
-            "s" | "substitute" => self.substitute(region.range, rest)?,
-            _ if has_range => {
-                return Err(format!("Not a command that takes a range: {command}").into());
-            }
-            _ => self.effects.push(Effect::Slash(format!("/{command}"))),
+            ("s" | "substitute", _) => self.substitute(region.range, rest)?,
+            (_, Some(_)) => return Err(format!("Not a command with a range: {command}").into()),
+            (_, None) => self.effects.push(self.effect(name, rest)?),
         }
         Ok(())
+    }
+
+    /// Adds the range that Vim would have typed onto the line, for a selection or a count.
+    fn with_range(&mut self, typed: &str, count: Option<usize>) -> String {
+        match (self.end_selection(), count) {
+            (Some(selection), _) => {
+                self.go(self.text().rest(selection.start(self.text(), self.at())));
+                format!("'<,'>{}", typed.strip_prefix("'<,'>").unwrap_or(typed))
+            }
+            (None, Some(count)) => format!(".,.+{}{typed}", count - 1),
+            (None, None) => typed.to_owned(),
+        }
+    }
+
+    /// What a command that leaves the text alone asks for.
+    fn effect(&self, name: &str, rest: &str) -> Outcome<Effect> {
+        let is_reading = self.vim.pane == Pane::Transcript;
+        let may_quit = rest == "!" || is_reading || self.text().trim().is_empty();
+        match name {
+            "q" | "quit" if is_reading => Ok(Effect::Focus(Pane::Prompt, String::new())),
+            "q" | "quit" | "qa" | "qall" if may_quit => Ok(Effect::Quit),
+            "q" | "quit" | "qa" | "qall" => Err(UNSENT.into()),
+            "w" | "write" | "wq" | "x" if matches!(rest.trim(), "" | "!") => Ok(Effect::Submit),
+            "w" | "write" | "wq" | "x" => Err(":w sends the draft, and takes no file name".into()),
+            _ => Ok(Effect::Slash(format!("/{name}{rest}"))),
+        }
     }
 }

@@ -28,7 +28,10 @@ pub fn quoted(pick: Pick, quote: char) -> Option<Span> {
         false if inner.is_empty() && pick.anchor.is_some() => open..close + 1,
         false => inner,
     };
-    Some(Span::new(range.start, range.end, Reach::Exact))
+    // A selection that has a quote in it grows only at its end.
+    let (first, last) = pick.ends();
+    let has_quote = first < last && text[first..text.next(last)].contains(quote);
+    Some(Span::new(if has_quote { first } else { range.start }, range.end, Reach::Exact))
 }
 
 pub fn bracketed(pick: Pick, pair: (char, char)) -> Option<Span> {

@@ -19,6 +19,7 @@ pub struct Pick<'a> {
     pub at: usize,
     /// The other end of the selection, in Visual mode.
     pub anchor: Option<usize>,
+    pub is_linewise: bool,
     pub count: usize,
     pub object: Object,
 }
@@ -29,7 +30,7 @@ impl Pick<'_> {
         let found = match self.object.kind {
             Kind::Word(size) => return word::pick(self, Words(self.text, size)).map_err(Some),
             Kind::Sentence => Some(prose::sentence(self)),
-            Kind::Paragraph => prose::paragraph(self),
+            Kind::Paragraph => return prose::paragraph(self),
             Kind::Quote(quote) => enclosed::quoted(self, quote),
             Kind::Brackets(open, close) => enclosed::bracketed(self, (open, close)),
             Kind::Tag => tag::pick(self),

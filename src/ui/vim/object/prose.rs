@@ -13,7 +13,7 @@ use crate::ui::vim::text::Text;
 pub fn sentence(pick: Pick) -> Span {
     let Pick { text, at, count, .. } = pick;
     let last_of = |range: Range<usize>| text.rest(text.previous(range.end)).max(range.start);
-    let grown = || last_of(sentences(pick, resting_after(text, at)));
+    let grown = || text.rest(text.previous(sentences(pick, resting_after(text, at)).end));
     let (anchor, end) = match pick.grows_from() {
         Some(anchor) if anchor > at => {
             (anchor, (0..count).try_fold(at, |at, _| previous_sentence(text, at)).unwrap_or(0))
@@ -45,7 +45,8 @@ fn sentences(Pick { text, count, object, .. }: Pick, at: usize) -> Range<usize> 
     let pieces = if object.around { count * 2 } else { count } + usize::from(is_in_gap);
     let last = (1..pieces.div_ceil(2)).try_fold(next, |at, _| next_sentence(text, at));
     let last = last.unwrap_or(text.len());
-    let end = if pieces % 2 == 1 { gap_start(text, last) } else { last };
+    let end =
+        if pieces % 2 == 1 && !(is_in_gap && last == next) { gap_start(text, last) } else { last };
     if object.around && !is_in_gap && !text.is_blank(text.rest(text.previous(end))) {
         start = gap_start(text, start);
     }
@@ -62,28 +63,30 @@ fn gap_start(text: Text, at: usize) -> usize {
     earlier.take_while(|&at| text.is_blank(at)).last().unwrap_or(at)
 }
 
-pub fn paragraph(pick: Pick) -> Option<Span> {
-    let Pick { text, count, .. } = pick;
-    let around = pick.object.around;
-    let line = text.line_start(pick.at);
-    let anchor = pick.anchor.filter(|&anchor| text.line_start(anchor) != line);
-    let is_upward = anchor.is_some_and(|anchor| anchor > line);
-    let onward = Runs { text, is_upward };
-    let backward = Runs { text, is_upward: true };
-
-    let mut last = match anchor {
-        Some(_) => onward.object(onward.neighbour(line)?, around)?,
-        None => onward.object(line, around)?,
-    };
-    for _ in 1..count {
-        last = onward.object(onward.neighbour(last)?, around)?;
+pub fn paragraph(pick: Pick) -> Result<Span, Option<Span>> {
+    let Pick { text, at, count, .. } = pick;
+    let (around, line) = (pick.object.around, text.line_start(at));
+    if let Some(anchor) = pick.anchor.filter(|&anchor| text.line_start(anchor) != line) {
+        return grow(pick, anchor);
     }
-    let mut first = backward.end(line);
+    let (down, up) = (Runs { text, is_upward: false }, Runs { text, is_upward: true });
+    let last = down.object(line, around).and_then(|last| down.after(last, count - 1, around).ok());
+    let (mut first, last) = (up.end(line), last.ok_or(None)?);
     // With no blank lines after it, `ap` takes those before.
     if around && !is_white(text, first) && !is_white(text, last) {
-        first = backward.neighbour(first).map_or(first, |line| backward.end(line));
+        first = up.neighbour(first).map_or(first, |line| up.end(line));
     }
-    Some(Span::new(anchor.unwrap_or(first), last, Reach::Lines))
+    // A selection of lines that starts where the paragraph does may be from the same keys.
+    if pick.is_linewise && first == line {
+        return grow(pick, pick.anchor.unwrap_or(at));
+    }
+    Ok(Span::new(first, last, Reach::Lines))
+}
+
+fn grow(Pick { text, at, count, object, .. }: Pick, anchor: usize) -> Result<Span, Option<Span>> {
+    let runs = Runs { text, is_upward: anchor > text.line_end(at) };
+    let span = |end| Span::new(anchor, end, Reach::Lines);
+    runs.after(text.line_start(at), count, object.around).map(span).map_err(|end| Some(span(end)))
 }
 
 fn is_white(text: Text, line: usize) -> bool {
@@ -106,6 +109,14 @@ impl Runs<'_> {
         let kind = is_white(self.text, line);
         let lines = std::iter::successors(Some(line), |&line| self.neighbour(line));
         lines.take_while(|&line| is_white(self.text, line) == kind).last().unwrap_or(line)
+    }
+
+    /// The far end of `count` more objects past `line`. Fails with the end of those that there are.
+    fn after(self, line: usize, count: usize, around: bool) -> Result<usize, usize> {
+        (0..count).try_fold(line, |line, _| {
+            let next = self.neighbour(line).ok_or(line)?;
+            self.object(next, around).ok_or_else(|| self.end(next))
+        })
     }
 
     /// The far end of the object that begins at `line`. Blank lines alone are no paragraph.

@@ -1,6 +1,6 @@
 //! `it` and `at`: an HTML or XML element.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
 use super::Pick;
@@ -24,25 +24,60 @@ pub fn pick(pick: Pick) -> Option<Span> {
     let holds_selection = |Element { outer, .. }: &Element| {
         outer.contains(&first) && outer.contains(&last) && *outer != selected
     };
-    let Element { outer, inner } = elements(&text).filter(holds_selection).nth(pick.count - 1)?;
+    let Element { outer, inner } =
+        elements(&text, first).filter(holds_selection).nth(pick.count - 1)?;
     let is_spent = pick.anchor.is_some() && (inner == selected || inner.is_empty());
     let range = if pick.object.around || is_spent { outer } else { inner };
     Some(Span::new(range.start, range.end, Reach::Exact))
 }
 
-/// In the order in which they end, so an element comes before those around it.
-fn elements(text: &str) -> impl Iterator<Item = Element> {
-    let mut open: HashMap<String, Vec<Range<usize>>> = HashMap::new();
-    text.match_indices('<').filter_map(move |(start, _)| {
+/// The elements that are open at `at`, innermost first.
+fn elements(text: &str, at: usize) -> impl Iterator<Item = Element> {
+    let mut closed: HashMap<String, usize> = HashMap::new();
+    // If a tag such as `<br>` is never closed, nor is an earlier one of its name.
+    let mut unclosed = HashSet::new();
+    let starts = text[..text.ceil_char_boundary(at + 1)].rmatch_indices('<');
+    starts.filter_map(|(start, _)| Tag::at(text, start)).filter_map(move |tag| {
+        let depth = closed.entry(tag.name.to_lowercase()).or_default();
+        if tag.closes || *depth > 0 {
+            *depth =
+                if tag.closes { *depth + usize::from(tag.range.end <= at) } else { *depth - 1 };
+            return None;
+        }
+        if unclosed.contains(tag.name) {
+            return None;
+        }
+        let element = tag.element(text);
+        unclosed.extend(element.is_none().then_some(tag.name));
+        element
+    })
+}
+
+struct Tag<'a> {
+    range: Range<usize>,
+    name: &'a str,
+    closes: bool,
+}
+
+impl<'a> Tag<'a> {
+    /// `None` also for one that closes itself.
+    fn at(text: &'a str, start: usize) -> Option<Self> {
         let rest = &text[start + 1..];
         let length = rest.find(['<', '>']).filter(|&at| rest[at..].starts_with('>'))?;
-        let (tag, body) = (start..start + length + 2, &rest[..length]);
-        if let Some(name) = body.strip_prefix('/') {
-            let opening = open.get_mut(&name.to_lowercase())?.pop()?;
-            return Some(Element { outer: opening.start..tag.end, inner: opening.end..tag.start });
-        }
-        let name = body.split(char::is_whitespace).next().filter(|_| !body.ends_with('/'))?;
-        open.entry(name.to_lowercase()).or_default().push(tag);
-        None
-    })
+        let body = Some(&rest[..length]).filter(|body| !body.ends_with('/'))?;
+        let name = body.trim_start_matches('/').split(char::is_whitespace).next()?;
+        Some(Self { range: start..start + length + 2, name, closes: body.starts_with('/') })
+    }
+
+    /// The element that it opens.
+    fn element(&self, text: &str) -> Option<Element> {
+        let Range { start, end } = self.range;
+        let later = text[end..].match_indices('<').filter_map(|(at, _)| Tag::at(text, end + at));
+        let mut depth = 1;
+        let close = later.filter(|tag| tag.name.eq_ignore_ascii_case(self.name)).find(|tag| {
+            depth += if tag.closes { -1 } else { 1 };
+            depth == 0
+        })?;
+        Some(Element { outer: start..close.range.end, inner: end..close.range.start })
+    }
 }

@@ -85,14 +85,20 @@ pub fn draw_reader(
     screen: &Screen,
     area: Rect,
     buffer: &mut Buffer,
-    scroll: &mut Scroll,
+    scroll: &mut Option<Scroll>,
 ) -> Option<Position> {
     let Modal { machine, reader, .. } = screen.vim.as_ref()?;
     let Some(text) = reader.as_ref().map(|reader| &reader.buffer) else {
-        *scroll = Scroll::default();
+        *scroll = None;
         return None;
     };
     let selections = &machine.selected(text, area.height.into());
     let editor = Editor { text: text.text(), caret: text.caret(), selections, ..Editor::default() };
+    let scroll = scroll.get_or_insert_with(|| {
+        // Starting from the end shows the text below the cursor, and not only that above it.
+        let (mut scroll, end) = (Scroll::default(), Editor { caret: text.text().len(), ..editor });
+        end.render(area, &mut Buffer::empty(area), &mut scroll, &screen.theme);
+        scroll
+    });
     Some(editor.render(area, buffer, scroll, &screen.theme))
 }
