@@ -4,12 +4,15 @@ use std::time::Duration;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, value_parser};
+use serde_json::{Value, json};
 
 use crate::agent::Limits;
 use crate::app::Config;
-use crate::domain::{Effort, SessionId, parse_seconds};
+use crate::domain::settings::Level;
+use crate::domain::settings::schema::SCHEMA;
+use crate::domain::{SessionId, parse_seconds};
 use crate::policy::{Mode, Rule};
-use crate::runtime::{Headless, Launch, Resume};
+use crate::runtime::{self, Auth, Headless, Launch, Resume};
 use crate::tools;
 use crate::ui::headless::{Format, Source};
 
@@ -26,7 +29,24 @@ pub struct Cli {
 #[derive(Debug, Subcommand)]
 pub enum Command {
     /// Run one prompt headless, as -p does
-    Run(Options),
+    Run(Box<Options>),
+    /// Store, remove and list providers' keys
+    #[command(subcommand)]
+    Auth(AuthCommand),
+    /// Check the set-up, and say what to do about each fault
+    Doctor {
+        /// Also have the model call a tool, in two small requests
+        #[arg(long)]
+        live: bool,
+        /// Check this model
+        #[arg(short, long)]
+        model: Option<String>,
+        /// Count the project's files as trusted
+        #[arg(long)]
+        trust: bool,
+    },
+    /// Print the JSON Schema of the settings files
+    Schema,
 }
 
 #[derive(Debug, Args)]
@@ -57,9 +77,15 @@ struct ModelFlags {
     /// `provider/model`, or a bare id
     #[arg(short, long)]
     model: Option<String>,
-    /// How hard the model thinks: none, minimal, low, medium, high, xhigh or max
-    #[arg(long, value_name = "LEVEL", value_parser = parse_effort)]
-    effort: Option<Effort>,
+    /// How hard the model thinks: none, minimal, low, medium, high, xhigh, max or ultracode
+    #[arg(long, value_name = "LEVEL")]
+    effort: Option<Level>,
+    /// Think with this many tokens; 0 switches thinking off
+    #[arg(long, value_name = "TOKENS")]
+    thinking: Option<u64>,
+    /// Finish a turn with this model while the usual one is overloaded or out of reach
+    #[arg(long, value_name = "MODEL")]
+    fallback_model: Option<String>,
     /// Replace the system prompt
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     system_prompt: Option<String>,
@@ -107,6 +133,12 @@ struct PermissionFlags {
     /// Deny in every mode
     #[arg(long, alias = "disallowedTools", value_name = "RULES")]
     disallowed_tools: Vec<String>,
+    /// Add a folder to the workspace
+    #[arg(long, value_name = "FOLDER")]
+    add_dir: Vec<String>,
+    /// For this run, let the project's settings and .env widen access
+    #[arg(long)]
+    trust: bool,
 }
 
 #[derive(Debug, Args)]
@@ -143,14 +175,37 @@ struct LimitFlags {
     max_time: Option<Duration>,
 }
 
+#[derive(Debug, Subcommand)]
+pub enum AuthCommand {
+    /// Store a key, typed or piped in; for openrouter, sign in with a browser
+    Login {
+        provider: Option<String>,
+        /// Ask for the key instead of opening a browser
+        #[arg(long)]
+        paste: bool,
+    },
+    /// Remove a stored key
+    Logout { provider: Option<String> },
+    /// Say which keys there are, and where each comes from
+    Status,
+}
+
 impl Cli {
-    pub fn resolve(self) -> Result<Launch, String> {
+    /// Returns the exit code.
+    pub fn run(self) -> Result<u8, String> {
         match self.command {
             Some(Command::Run(mut options)) => {
                 options.headless.print = true;
-                options.resolve()
+                runtime::launch(options.resolve()?)
             }
-            None => self.options.resolve(),
+            Some(Command::Auth(action)) => runtime::auth(match action {
+                AuthCommand::Login { provider, paste } => Auth::Login { provider, paste },
+                AuthCommand::Logout { provider } => Auth::Logout { provider },
+                AuthCommand::Status => Auth::Status,
+            }),
+            Some(Command::Doctor { live, model, trust }) => runtime::doctor(model, live, trust),
+            Some(Command::Schema) => runtime::print(&format!("{:#}", *SCHEMA)).map(|()| 0),
+            None => runtime::launch(self.options.resolve()?),
         }
     }
 }
@@ -168,25 +223,35 @@ impl Options {
                 .as_deref()
                 .map(parse_tools)
                 .transpose()?,
-            effort: model.effort,
             max_tokens,
             limits: Limits { max_turns, max_budget_usd, max_time },
             ..Config::default()
         };
-        if model.no_auto_compact {
-            config.layers.run["auto_compact"] = false.into();
-        }
         let bypass = permissions.dangerously_skip_permissions.then_some(Mode::BypassPermissions);
+        let mode = bypass.or(permissions.permission_mode);
+        let settings = [
+            ("model", json!(model.model)),
+            ("fallback_model", json!(model.fallback_model)),
+            ("effort", json!(model.effort)),
+            ("auto_compact", json!(model.no_auto_compact.then_some(false))),
+            ("plain", json!(plain.then_some(true))),
+            ("permissions", json!(mode.map(|mode| json!({ "defaultMode": mode })))),
+        ];
+        config.layers.run = settings.into_iter().filter(|(_, value)| !value.is_null()).collect();
+        // Either flag wins over all that the files say of thinking.
+        if model.effort.is_some() || model.thinking.is_some() {
+            config.layers.run["thinking"] = Value::Null;
+            config.layers.run["thinking_budget"] = json!(model.thinking);
+        }
         Ok(Launch {
             config,
-            model: model.model,
-            mode: bypass.or(permissions.permission_mode).unwrap_or_default(),
+            folders: permissions.add_dir,
+            trust: permissions.trust,
             allow: parse_rules("--allowed-tools", &permissions.allowed_tools)?,
             deny: parse_rules("--disallowed-tools", &permissions.disallowed_tools)?,
             resume: session.resolve(),
             headless: headless.resolve(prompt),
             json_schema: headless.json_schema,
-            plain,
             verbose,
         })
     }
@@ -229,10 +294,6 @@ fn formats() -> impl TypedValueParser<Value = Format> {
         "stream-json" => Format::StreamJson,
         _ => Format::Text,
     })
-}
-
-fn parse_effort(name: &str) -> Result<Effort, serde_json::Error> {
-    serde_json::from_value(name.into())
 }
 
 fn parse_dollars(text: &str) -> Result<f64, &'static str> {

@@ -16,7 +16,7 @@ fn main() -> ExitCode {
             return ExitCode::from(u8::from(error.print().is_err() || error.use_stderr()));
         }
     };
-    match cli.resolve().and_then(wych::runtime::launch) {
+    match cli.run() {
         Ok(code) => ExitCode::from(code),
         Err(message) => {
             let _ = writeln!(stderr(), "wych: {}", printable(&message));

@@ -1,11 +1,12 @@
 //! What an agent is lent for the length of one update.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
 use super::{Event, Ledger};
-use crate::domain::{Cmd, OpId, OpIds, Settings, Stamp};
+use crate::domain::{Cmd, Model, OpId, OpIds, Settings, Stamp};
 use crate::policy::Policy;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -18,12 +19,26 @@ pub struct Limits {
     pub max_time: Option<Duration>,
 }
 
+impl Limits {
+    /// Fails if they could not be kept with `model`.
+    pub fn admit(&self, model: &Model) -> Result<(), String> {
+        if self.max_budget_usd.is_some() && model.price.is_none() {
+            let name = model.name();
+            return Err(format!(
+                "--max-budget-usd cannot be kept: the price of {name} is not known."
+            ));
+        }
+        Ok(())
+    }
+}
+
 /// What all agents of a run have in common.
 #[derive(Debug)]
 pub struct Shared {
     /// Changed only through [`Core::change_setting`](super::Core::change_setting).
     pub settings: Settings,
     pub policy: Policy,
+    pub fallback: Option<Arc<Model>>,
     pub limits: Limits,
     pub ledger: Ledger,
     /// Whether anyone is there to answer an approval.

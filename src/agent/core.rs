@@ -3,6 +3,7 @@
 use super::{Agent, Context, Output, Record, Shared, prompt};
 use crate::domain::Stamp;
 use crate::domain::settings::Layers;
+use crate::domain::setup::Found;
 use crate::policy::Mode;
 
 #[derive(Debug)]
@@ -13,6 +14,7 @@ pub struct Core {
     pub shared: Shared,
     /// What `shared.settings` is made from.
     pub layers: Layers,
+    pub found: Found,
     pub record: Record,
     /// Set once the program is to end with this code. It does when the agent has stopped.
     pub exit: Option<u8>,

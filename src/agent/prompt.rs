@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use crate::domain::Stamp;
+use crate::domain::settings::Level;
 use crate::policy::Mode;
 
 /// The same for every user, folder and day, so that it is always cached. What varies travels in
@@ -96,6 +97,23 @@ pub fn surroundings(dir: &Path, is_repository: bool, mode: Mode, at: Stamp) -> S
         std::env::consts::OS,
         at.date(),
     )
+}
+
+pub fn added_folder(folder: &Path) -> String {
+    format!("Also in the workspace: {}", folder.display())
+}
+
+/// What the model must know about a change of effort, if anything.
+pub fn effort_change(from: Option<Level>, to: Option<Level>) -> Option<&'static str> {
+    match [from, to].map(|level| level == Some(Level::Ultracode)) {
+        [false, true] => Some(
+            "From now on the user wants your most thorough work. Plan each task before you change \
+             anything. Do independent parts in parallel, and delegate them if you have a tool for \
+             that. Verify the result by running it before you call it done.",
+        ),
+        [true, false] => Some("The user no longer asks for extra thoroughness. Work as usual."),
+        _ => None,
+    }
 }
 
 /// What the model must know about a change of mode, if anything.

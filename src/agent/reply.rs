@@ -15,28 +15,32 @@ impl Agent {
         mut request: Request,
         cx: &mut Context,
     ) {
+        // The user may have switched models since it was sent.
+        let model = request.model.name();
         match request.close(None, cx) {
             Ok(reply) => {
                 self.cache.observe(&self.setup, reply.usage, request.started, cx);
-                self.accept(turn, reply, cx);
+                self.accept(turn, reply, model, cx);
             }
             Err(_) if turn.is_stopping() => {
                 let usage = request.usage;
                 let (id, content) = (format!("interrupted-{}", cx.at.0), request.into_prose());
-                self.append_reply(Reply { id, content, stop: Stop::Finished, usage }, cx);
+                self.append_reply(Reply { id, content, stop: Stop::Finished, usage }, model, cx);
             }
             Err(ModelError { kind: ErrorKind::Overflow, message }) => {
                 self.overflowed(turn, &message, cx)
             }
             Err(error) => {
-                if let Err(message) = turn.retry(error, request.retries, cx) {
+                if !self.fall_back(turn, &error, request.retries, cx)
+                    && let Err(message) = turn.retry(error, request.retries, cx)
+                {
                     turn.stop(Ending::Failed(message));
                 }
             }
         }
     }
 
-    fn accept(&mut self, turn: &mut Turn, mut reply: Reply, cx: &mut Context) {
+    fn accept(&mut self, turn: &mut Turn, mut reply: Reply, model: String, cx: &mut Context) {
         let stop = reply.stop.clone();
         let wrapping_up = turn.is_wrapping_up(cx);
         if wrapping_up || matches!(stop, Stop::Refused(_)) {
@@ -48,7 +52,7 @@ impl Agent {
         turn.steps += 1;
         turn.compacting.note_reply();
         turn.cutoffs = if cut_off { turn.cutoffs + 1 } else { 0 };
-        self.append_reply(reply, cx);
+        self.append_reply(reply, model, cx);
 
         match stop {
             Stop::Refused(why) => turn.stop(Ending::Failed(format!("The model declined: {why}"))),
@@ -64,11 +68,11 @@ impl Agent {
         }
     }
 
-    fn append_reply(&mut self, reply: Reply, cx: &mut Context) {
+    fn append_reply(&mut self, reply: Reply, model: String, cx: &mut Context) {
         let Reply { id, content, stop, usage } = reply;
         if !content.is_empty() {
             let cut_off = stop == Stop::OutputLimit;
-            let origin = Some(Origin { model: self.setup.model.name(), id, usage, cut_off });
+            let origin = Some(Origin { model, id, usage, cut_off });
             self.append(Message { origin, ..Message::assistant(content) }, cx);
         }
     }

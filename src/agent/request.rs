@@ -18,7 +18,7 @@ pub struct Request {
     pub(super) retries: u32,
     pub(super) usage: Usage,
     result: Option<Result<Reply, ModelError>>,
-    model: Arc<Model>,
+    pub(super) model: Arc<Model>,
     heard_at: Stamp,
     patience: Duration,
 }

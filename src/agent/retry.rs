@@ -22,6 +22,11 @@ pub struct Retry {
 }
 
 impl Retry {
+    /// A first try at another model.
+    pub(super) fn at_once(reason: String, at: Stamp) -> Self {
+        Self { attempt: 1, max_attempts: MAX_RETRIES, delay: Duration::ZERO, due: at, reason }
+    }
+
     /// The next try after `retries` earlier ones, or the message to give up with.
     pub fn plan(error: ModelError, retries: u32, at: Stamp, seed: u64) -> Result<Self, String> {
         let ModelError { kind, message } = error;

@@ -76,6 +76,7 @@ impl Agent {
             messages: vec![Arc::new(Message::user(vec![Block::text(call.prompt)]))],
             max_tokens: Some(max_tokens.min(model.max_output.unwrap_or(u64::MAX))),
             effort,
+            thinking_tokens: None,
             model,
         }
     }

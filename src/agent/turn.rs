@@ -7,7 +7,7 @@ use super::batch::Batch;
 use super::repeats::{self, Repeats};
 use super::window::{self, Compacting};
 use super::{Agent, Context, Ending, Event, Request, Retry, prompt};
-use crate::domain::{Block, Message, ModelError, ModelRequest, Prompt, Stamp};
+use crate::domain::{Block, Message, Model, ModelError, ModelRequest, Prompt, Stamp};
 
 #[derive(Debug)]
 pub struct Turn {
@@ -20,6 +20,8 @@ pub struct Turn {
     /// Set once the turn is to end. It does as soon as nothing is in flight.
     pub(super) ending: Option<Ending>,
     pub(super) compacting: Compacting,
+    /// The user's model, while the fallback stands in for it.
+    pub(super) displaced: Option<Arc<Model>>,
     is_told_to_wrap_up: bool,
     expires: Option<Stamp>,
     repeats: Repeats,
@@ -43,6 +45,7 @@ impl Turn {
             cutoffs: 0,
             ending: None,
             compacting: Compacting::default(),
+            displaced: None,
             is_told_to_wrap_up: false,
             expires: cx.shared.limits.max_time.map(|time| cx.at + time),
             repeats: Repeats::default(),
@@ -141,13 +144,17 @@ impl Agent {
         if !cx.shared.may_spend() {
             return turn.stop(Ending::MaxBudget);
         }
+        if !self.setup.model.is_set() {
+            return turn.stop(Ending::Failed("No model is set up. /login connects one.".into()));
+        }
+        self.setup.effort = cx.shared.settings.effort_for(&self.setup.model);
         if !turn.is_compacting() {
             self.deliver(turn, cx);
             self.make_room(turn, cx);
         }
         let request = match turn.compacting.call() {
             Some(call) => self.side_request(call),
-            None => self.next_request(!turn.is_wrapping_up(cx)),
+            None => self.next_request(!turn.is_wrapping_up(cx), cx),
         };
         turn.phase = Phase::Requesting(Request::send(request, retries, cx));
     }
@@ -168,7 +175,7 @@ impl Agent {
         }
     }
 
-    fn next_request(&self, may_call_tools: bool) -> ModelRequest {
+    fn next_request(&self, may_call_tools: bool, cx: &Context) -> ModelRequest {
         ModelRequest {
             model: Arc::clone(&self.setup.model),
             system: Arc::clone(&self.setup.system),
@@ -177,6 +184,7 @@ impl Agent {
             messages: self.history.iter().map(window::sent).collect(),
             max_tokens: self.setup.max_tokens,
             effort: self.setup.effort,
+            thinking_tokens: cx.shared.settings.thinking_tokens(),
         }
     }
 
@@ -192,7 +200,8 @@ impl Agent {
         self.append(batch.into_results(), cx);
     }
 
-    fn end(&mut self, turn: Turn, cx: &mut Context) {
+    fn end(&mut self, mut turn: Turn, cx: &mut Context) {
+        self.end_fallback(&mut turn);
         let ending = turn.ending.unwrap_or(Ending::Finished);
         if ending == Ending::Cancelled && !turn.compacting.is_manual() {
             self.notify(prompt::INTERRUPTED.into());

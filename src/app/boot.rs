@@ -6,9 +6,12 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::{Front, Msg, State, update};
-use crate::agent::{Agent, Briefing, Core, Ledger, Limits, Record, Setup, Shared, prompt};
+use crate::agent::{
+    Agent, Briefing, Core, Ledger, Limits, Record, Setup, Shared, find_fallback, prompt,
+};
 use crate::domain::settings::Layers;
-use crate::domain::{Cmd, Effort, Instructions, Meta, Model, OpIds, Session, Stamp, System};
+use crate::domain::setup::Found;
+use crate::domain::{Cmd, Instructions, Meta, Model, OpIds, Session, Stamp, System};
 use crate::policy::Policy;
 use crate::tools::{PRESENT_COPY, Toolset, ask_user_question};
 use crate::ui::headless::{Format, Headless, Input, Source};
@@ -23,10 +26,10 @@ pub struct Config {
     /// `None` offers them all.
     pub tools: Option<Vec<String>>,
     pub output_schema: Option<serde_json::Value>,
-    pub effort: Option<Effort>,
     pub max_tokens: Option<u64>,
     pub limits: Limits,
     pub layers: Layers,
+    pub found: Found,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -74,17 +77,29 @@ pub fn init(boot: Boot, at: Stamp) -> Result<(State, Vec<Cmd>), String> {
     if let Front::Tui(screen) = &mut front {
         screen.plain = settings.plain.then(|| super::plain::open(&model.name(), &mut cmds));
     }
+    let fallback = match find_fallback(&settings, &config.found, &config.limits) {
+        Err(why) if can_ask => {
+            front.warn(why, &mut cmds);
+            None
+        }
+        fallback => fallback?,
+    };
     for warning in boot.warnings.into_iter().chain(instructions.problems.clone()) {
         front.warn(warning, &mut cmds);
     }
 
     let surroundings = prompt::surroundings(&project, boot.is_repository, policy.mode, at);
-    let (limits, layers) = (config.limits.clone(), config.layers.clone());
     let Session { system, messages, compactions, .. } = session;
+    let Config { limits, layers, found, .. } = config.clone();
     let setup = setup(config, model, &policy, instructions, system, &front)?;
     let mut agent = Agent::new(setup, project, messages, compactions);
     agent.brief("surroundings", surroundings);
+    policy.workspace[1..].iter().for_each(|folder| agent.notify(prompt::added_folder(folder)));
+    if let Some(notice) = prompt::effort_change(None, settings.effort) {
+        agent.brief("effort", notice.into());
+    }
     let shared = Shared {
+        fallback,
         settings,
         policy,
         limits,
@@ -93,12 +108,23 @@ pub fn init(boot: Boot, at: Stamp) -> Result<(State, Vec<Cmd>), String> {
         seed: boot.seed,
         ops: OpIds::default(),
     };
-    let core =
-        Box::new(Core { now: at, agent, shared, layers, record, exit: None, outputs: Vec::new() });
+    let mut core = Box::new(Core {
+        now: at,
+        agent,
+        shared,
+        layers,
+        found,
+        record,
+        exit: None,
+        outputs: Vec::new(),
+    });
     if let (Front::Tui(screen), Some(last)) = (&mut front, boot.last)
         && !core.record.is_started()
     {
         sessions::offer(last, &core, screen);
+    }
+    if let Front::Tui(screen) = &mut front {
+        crate::ui::setup::greet(&mut core, screen);
     }
     let (state, first) = update(State { core, front }, at, Msg::Tick);
     cmds.extend(first);
@@ -113,10 +139,7 @@ fn setup(
     saved: Option<System>,
     front: &Front,
 ) -> Result<Setup, String> {
-    if config.limits.max_budget_usd.is_some() && model.price.is_none() {
-        let name = model.name();
-        return Err(format!("--max-budget-usd cannot be kept: the price of {name} is not known."));
-    }
+    config.limits.admit(&model)?;
     let is_listed =
         |name: &str| config.tools.as_ref().is_none_or(|it| it.iter().any(|t| t == name));
     let is_of_use = |name: &str| match (name, front) {
@@ -135,6 +158,6 @@ fn setup(
     let mut briefing = Briefing::new(base, instructions);
     // Only the user's own flags may change the prompt of a conversation that has begun.
     let system = briefing.freeze(saved.filter(|saved| !is_custom || briefing.agrees_with(saved)));
-    let Config { effort, max_tokens, .. } = config;
-    Ok(Setup { model: Arc::new(model), system, briefing, tools, effort, max_tokens })
+    let Config { max_tokens, .. } = config;
+    Ok(Setup { model: Arc::new(model), system, briefing, tools, effort: None, max_tokens })
 }

@@ -7,7 +7,6 @@ use super::{
     sessions, tui,
 };
 use crate::agent::Output;
-use crate::domain::setup::Done;
 use crate::domain::{Cmd, Stamp};
 use crate::ui::headless::warn;
 use crate::ui::transcript::Level;
@@ -38,7 +37,7 @@ impl State {
                 plain::interrupt(core, screen);
             }
             (Msg::Signal(signal), _) => core.exit = core.exit.or(Some(signal.exit_code())),
-            (Msg::Setup(Done::Failed(why)), front) => front.warn(why, cmds),
+            (Msg::Setup(done), Front::Tui(screen)) => crate::ui::setup::receive(done, core, screen),
             (Msg::Sessions(done), front) => sessions::receive(done, core, front, cmds),
             (Msg::Instructions(result), front) => instructions::receive(result, core, front, cmds),
             (Msg::Stdin(piped), Front::Headless(headless)) => headless.input.receive(piped),

@@ -35,7 +35,7 @@ pub use key::{Code, Key};
 pub use marks::{Mark, Marks};
 pub use model::{
     ANTHROPIC_API_KEY, ANTHROPIC_AUTH_TOKEN, Api, Effort, Endpoint, KEY_NAMES, LongPrice, Model,
-    OPENAI_API_KEY, Price, Thinking, ThinkingOff, Usage,
+    OPENAI_API_KEY, OPENROUTER_API_KEY, Price, Thinking, ThinkingOff, Usage, is_local,
 };
 pub use mouse::{Gesture, Mouse};
 pub use prompt::Prompt;

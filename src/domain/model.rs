@@ -8,6 +8,7 @@ use url::{Host, Url};
 
 pub const ANTHROPIC_API_KEY: &str = "ANTHROPIC_API_KEY";
 pub const ANTHROPIC_AUTH_TOKEN: &str = "ANTHROPIC_AUTH_TOKEN";
+pub const OPENROUTER_API_KEY: &str = "OPENROUTER_API_KEY";
 pub const OPENAI_API_KEY: &str = "OPENAI_API_KEY";
 
 /// Every variable that holds a provider's key.
@@ -17,7 +18,7 @@ pub const KEY_NAMES: [&str; 14] = [
     OPENAI_API_KEY,
     "GEMINI_API_KEY",
     "GOOGLE_API_KEY",
-    "OPENROUTER_API_KEY",
+    OPENROUTER_API_KEY,
     "DEEPSEEK_API_KEY",
     "MISTRAL_API_KEY",
     "XAI_API_KEY",
@@ -65,13 +66,18 @@ impl Endpoint {
 
     /// Whether the server is on this machine.
     pub fn is_local(&self) -> bool {
-        Url::parse(&self.base_url).is_ok_and(|url| match url.host() {
-            Some(Host::Domain(name)) => name == "localhost",
-            Some(Host::Ipv4(ip)) => ip.is_loopback() || ip.is_unspecified(),
-            Some(Host::Ipv6(ip)) => ip.is_loopback() || ip.is_unspecified(),
-            None => false,
-        })
+        is_local(&self.base_url)
     }
+}
+
+/// Whether `address` is on this machine.
+pub fn is_local(address: &str) -> bool {
+    Url::parse(address).is_ok_and(|url| match url.host() {
+        Some(Host::Domain(name)) => name == "localhost",
+        Some(Host::Ipv4(ip)) => ip.is_loopback() || ip.is_unspecified(),
+        Some(Host::Ipv6(ip)) => ip.is_loopback() || ip.is_unspecified(),
+        None => false,
+    })
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -98,9 +104,18 @@ pub struct Model {
 }
 
 impl Model {
+    /// False for the stand-in that the TUI has until a model is set up.
+    pub fn is_set(&self) -> bool {
+        !self.id.is_empty()
+    }
+
     /// `provider/model`.
     pub fn name(&self) -> String {
-        format!("{}/{}", self.endpoint.provider, self.id)
+        if self.is_set() {
+            format!("{}/{}", self.endpoint.provider, self.id)
+        } else {
+            String::new()
+        }
     }
 
     /// The level to send for `wanted`: the highest that is not above it, or else the lowest.

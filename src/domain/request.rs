@@ -20,6 +20,8 @@ pub struct ModelRequest {
     pub max_tokens: Option<u64>,
     /// `None` leaves the effort to the model's own default.
     pub effort: Option<Effort>,
+    /// For a model that takes a budget, in place of the one that `effort` stands for.
+    pub thinking_tokens: Option<u64>,
 }
 
 /// A piece of a reply, for showing progress. The [`Reply`] holds the authoritative whole.

@@ -2,9 +2,9 @@
 
 use std::cmp::Reverse;
 use std::fmt;
-use std::sync::Arc;
+use std::sync::{Arc, PoisonError, RwLock, RwLockReadGuard};
 
-use crate::domain::KEY_NAMES;
+use crate::domain::{KEY_NAMES, Settings};
 
 /// Anything shorter is a placeholder for a server that takes any key, such as `none` or `ollama`,
 /// and removing it would damage ordinary text.
@@ -12,41 +12,60 @@ const MIN_SECRET_BYTES: usize = 12;
 const REDACTED: &str = "[redacted]";
 
 /// The variables that hold keys, which commands must not inherit.
-pub fn names() -> Vec<String> {
-    KEY_NAMES.map(str::to_owned).into()
+pub fn names(settings: &Settings) -> Vec<String> {
+    let own = settings.providers.values().filter_map(|provider| provider.key_variable.clone());
+    KEY_NAMES.map(str::to_owned).into_iter().chain(own).collect()
 }
 
-/// Names and values, the longest value first in case one contains another.
+/// Clones share the keys, so one that is stored during a run is at once kept out of every log.
 #[derive(Clone, Default)]
-pub struct Credentials(Arc<[(&'static str, String)]>);
+pub struct Credentials(Arc<RwLock<Keys>>);
+
+#[derive(Default)]
+struct Keys {
+    current: Vec<(String, String)>,
+    /// Every value of this run, the longest first in case one contains another.
+    secrets: Vec<String>,
+}
 
 impl Credentials {
-    pub fn from_env() -> Self {
-        Self::from_vars(&|name| std::env::var(name).ok())
+    pub fn from_vars(var: &dyn Fn(&str) -> Option<String>) -> Self {
+        let this = Self::default();
+        this.replace(KEY_NAMES.into_iter().filter_map(|name| Some((name.into(), var(name)?))));
+        this
     }
 
-    pub fn from_vars(var: &dyn Fn(&str) -> Option<String>) -> Self {
-        let read = |name| Some((name, var(name)?.trim().to_owned()));
-        let mut keys: Vec<_> = KEY_NAMES.into_iter().filter_map(read).collect();
-        keys.sort_by_key(|(_, value)| Reverse(value.len()));
-        Self(keys.into())
+    /// Takes names and values.
+    pub fn replace(&self, keys: impl Iterator<Item = (String, String)>) {
+        let Keys { current, secrets } =
+            &mut *self.0.write().unwrap_or_else(PoisonError::into_inner);
+        *current = keys.map(|(name, value)| (name, value.trim().to_owned())).collect();
+        current.sort_by_key(|(_, value)| Reverse(value.len()));
+        secrets.extend(current.iter().map(|(_, value)| value.clone()));
+        secrets.retain(|value| value.len() >= MIN_SECRET_BYTES);
+        secrets.sort_by(|a, b| (b.len(), b).cmp(&(a.len(), a)));
+        secrets.dedup();
     }
 
     /// `text` without the value of any key.
     pub fn redact(&self, text: &str) -> String {
-        let secrets = self.0.iter().map(|(_, value)| value.as_str());
-        let found = secrets.filter(|value| value.len() >= MIN_SECRET_BYTES && text.contains(value));
+        let keys = self.keys();
+        let found = keys.secrets.iter().filter(|secret| text.contains(*secret));
         found.fold(text.to_owned(), |text, secret| text.replace(secret, REDACTED))
     }
 
-    pub(super) fn get(&self, name: &str) -> Option<&str> {
-        self.0.iter().find(|(known, _)| *known == name).map(|(_, value)| value.as_str())
+    pub(super) fn get(&self, name: &str) -> Option<String> {
+        self.keys().current.iter().find(|(known, _)| known == name).map(|(_, value)| value.clone())
+    }
+
+    fn keys(&self) -> RwLockReadGuard<'_, Keys> {
+        self.0.read().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
 impl fmt::Debug for Credentials {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.debug_set().entries(self.0.iter().map(|(name, _)| name)).finish()
+        f.debug_set().entries(self.keys().current.iter().map(|(name, _)| name)).finish()
     }
 }
 

@@ -1,6 +1,7 @@
 //! I/O with the machine: files, processes, HTTP. Nothing here decides anything.
 #![allow(clippy::disallowed_methods, clippy::disallowed_types, clippy::disallowed_macros)]
 
+pub mod auth;
 pub mod clipboard;
 pub mod credentials;
 pub mod editor;
@@ -16,3 +17,4 @@ pub mod search;
 pub mod sessions;
 pub mod settings;
 pub mod shell;
+pub mod trust;

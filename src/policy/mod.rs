@@ -11,6 +11,7 @@ mod judge;
 mod mode;
 mod rule;
 mod sensitive;
+pub mod settings;
 mod shell;
 
 use std::path::PathBuf;

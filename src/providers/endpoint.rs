@@ -141,5 +141,5 @@ pub fn key_advice(endpoint: &Endpoint) -> String {
             );
         }
     };
-    format!("{host} {problem}. Set {variable} to a valid key {source}, then start wych again.")
+    format!("{host} {problem}. Set {variable} to a valid key {source}, or store one with /login.")
 }

@@ -3,6 +3,7 @@
 //! A wire protocol is one [`Protocol`] and one arm of [`protocol`]. Servers that share a protocol
 //! differ only in data: a row in `vendors` and rows in `catalogue`.
 
+mod account;
 mod anthropic;
 mod catalogue;
 mod chat;
@@ -17,6 +18,7 @@ mod quirks;
 mod refusals;
 mod responses;
 mod select;
+mod trial;
 mod truncation;
 mod turn;
 mod vendors;
@@ -28,6 +30,7 @@ use url::Url;
 use crate::domain::{
     Api, Delta, Effort, Endpoint, Model, ModelError, ModelRequest, Reply, Thinking,
 };
+pub use account::{Account, accounts, no_model};
 pub use catalogue::{Listing, listed};
 use draft::Draft;
 pub use endpoint::{Service, services};
@@ -35,6 +38,7 @@ pub use errors::Failure;
 pub use probe::Probe;
 pub use refusals::{Blame, Refusals, unseen_images};
 pub use select::select;
+pub use trial::Trial;
 pub use truncation::Length;
 use turn::Turn;
 pub use vendors::{PROVIDERS, Provider, provider};

@@ -5,7 +5,7 @@ use super::endpoint::{Lookup, Service, services};
 use crate::domain::settings::ModelSettings;
 use crate::domain::{Effort, Model, Settings, Thinking};
 
-const NOTHING_CONFIGURED: &str = "No model is set up. Set ANTHROPIC_API_KEY or OPENAI_API_KEY, or \
+const NOTHING_CONFIGURED: &str = "No model is set up. Run `wych auth login`, or set ANTHROPIC_API_KEY or OPENAI_API_KEY, or \
     point OPENAI_BASE_URL at a compatible server, such as http://localhost:8080/v1.";
 
 /// What a server that holds one model is asked for.

@@ -15,6 +15,7 @@ use super::model::Models;
 use super::pace::Pace;
 use super::sessions::Sessions;
 use super::setup::Setup;
+use super::setup::load::Sources;
 use super::terminal::Terminal;
 use super::{clipboard, signals, stdin};
 use crate::app::{Front, Msg, Signal, State, update};
@@ -26,6 +27,7 @@ const QUEUE: usize = 256;
 
 /// What the loop acts through.
 pub struct World {
+    pub sources: Sources,
     pub clock: Clock,
     pub models: Models,
     pub shell: Shell,
@@ -77,13 +79,13 @@ pub async fn run(mut state: State, mut cmds: Vec<Cmd>, world: World) -> io::Resu
                 this.own.push_back(terminal.reclaim().unwrap_or(Msg::Signal(Signal::Hangup)));
             }
         }
-        (state, cmds) = update(state, this.clock.now(), msg);
+        (state, cmds) = update(state, this.clock.now(), this.setup.filter(msg));
     }
 }
 
 impl Loop {
     fn new(world: World, is_tui: bool) -> io::Result<Self> {
-        let World { clock, models, shell, sessions, instructions } = world;
+        let World { sources, clock, models, shell, sessions, instructions } = world;
         let (to_input, input) = mpsc::channel(QUEUE);
         let (to_inbox, inbox) = mpsc::channel(QUEUE);
         signals::listen(&to_input)?;
@@ -91,7 +93,7 @@ impl Loop {
             clock,
             composer: Composer::new(to_inbox.clone(), models.credentials.clone()),
             executor: Executor::new(to_inbox.clone(), models, shell),
-            setup: Setup::new(to_inbox.clone()),
+            setup: Setup::new(sources, to_inbox.clone()),
             window: Default::default(),
             sessions,
             instructions,

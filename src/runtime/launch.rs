@@ -1,7 +1,7 @@
 //! From what the command line asked for to a running program: looks at the machine once, and puts
 //! all that it finds into the reducer's [`Boot`].
 
-use std::io::{IsTerminal, stdin, stdout};
+use std::io::{IsTerminal, Write, stdin, stdout};
 use std::{env, fs};
 
 use uuid::Uuid;
@@ -11,13 +11,14 @@ use super::event_loop::{self, World};
 use super::instructions::Reader;
 use super::model::Models;
 use super::sessions::{Resume, Sessions};
-use super::{setup, terminal};
+use super::setup::load::Sources;
+use super::setup::start;
+use super::terminal;
 use crate::app::{self, Boot, Config, FrontEnd};
-use crate::host::credentials::{self, Credentials};
+use crate::host::credentials;
+use crate::host::log;
 use crate::host::shell::Shell;
-use crate::host::{log, paths};
-use crate::policy::{Mode, Policy, Rule};
-use crate::providers;
+use crate::policy::Rule;
 use crate::ui::Look;
 use crate::ui::headless::{Format, Source};
 
@@ -27,16 +28,16 @@ const HEADLESS_MAX_TURNS: u32 = 100;
 #[derive(Debug)]
 pub struct Launch {
     pub config: Config,
-    pub model: Option<String>,
     /// Inline JSON, or the path of a file.
     pub json_schema: Option<String>,
-    pub mode: Mode,
     pub allow: Vec<Rule>,
     pub deny: Vec<Rule>,
+    /// `--add-dir`.
+    pub folders: Vec<String>,
+    pub trust: bool,
     pub resume: Resume,
     /// `None` opens the TUI, unless input is piped in.
     pub headless: Option<Headless>,
-    pub plain: bool,
     pub verbose: bool,
 }
 
@@ -50,33 +51,23 @@ pub struct Headless {
 /// Returns the exit code, or why the program could not start or go on.
 pub fn launch(launch: Launch) -> Result<u8, String> {
     let clock = Clock::start();
-    let project = env::current_dir().map_err(|error| format!("No working directory: {error}"))?;
-    let home = paths::resolve(&env::home_dir().ok_or("No home folder: set HOME.")?);
-    let wych_home = var("WYCH_HOME").map_or_else(|| home.join(".wych"), |dir| project.join(dir));
-    let wych_home = paths::resolve(&wych_home);
-    let credentials = Credentials::from_env();
+    let sources = Sources::locate(launch.trust)?;
+    let Sources { project, wych_home, credentials, .. } = sources.clone();
     let verbose = launch.verbose || is_set("WYCH_DEBUG");
     log::start(wych_home.join("logs/wych.log"), credentials.clone(), verbose);
 
     let front_end = front_end(launch.headless)?;
+    let can_ask = matches!(front_end, FrontEnd::Tui(_));
     let mut config = complete(launch.config, launch.json_schema.as_deref(), &front_end)?;
     let mut warnings = Vec::new();
-    config.layers = setup::load::layers(config.layers.run, &wych_home, &project, &mut warnings)?;
-    if launch.plain {
-        config.layers.run["plain"] = true.into();
-    }
-    let settings = config.layers.settings()?;
+    let settings = sources.configure(&mut config, can_ask, &mut warnings)?;
     let mut sessions = Sessions::new(&wych_home, &project, credentials.clone());
-    let resumes = settings.auto_resume && matches!(front_end, FrontEnd::Tui(_));
-    let session = sessions.start(launch.resume, resumes, &mut warnings)?;
-    let saved_model = Some(session.meta.model.as_str()).filter(|name| !name.is_empty());
-    let name = launch.model.as_deref().or(saved_model).or(settings.model.as_deref());
-    let model = providers::select(name, &settings, &var)?;
+    let session = sessions.start(launch.resume, settings.auto_resume && can_ask, &mut warnings)?;
+    let model = start::model(&config, &settings, &session.meta.model, can_ask, &mut warnings)?;
 
-    let shell = Shell::new(wych_home.join("output"), credentials::names());
-    let Launch { mode, allow, deny, .. } = launch;
-    let workspace = vec![project.clone()];
-    let policy = Policy { mode, allow, ask: Vec::new(), deny, workspace, home, wych_home };
+    let shell = Shell::new(wych_home.join("output"), credentials::names(&settings));
+    let policy =
+        sources.policy(&config, &settings, [launch.allow, launch.deny], &launch.folders)?;
     let reader = Reader::new(&policy, &project, credentials.clone());
     let instructions = reader.load();
     let is_repository = project.ancestors().any(|dir| dir.join(".git").exists());
@@ -96,14 +87,31 @@ pub fn launch(launch: Launch) -> Result<u8, String> {
     };
     let (state, cmds) = app::init(boot, clock.now())?;
 
+    let world = World {
+        sources,
+        clock,
+        models: Models::new(credentials),
+        shell,
+        sessions,
+        instructions: reader,
+    };
+    let code = block_on(event_loop::run(state, cmds, world))?;
+    code.map_err(|error| format!("Cannot use the terminal or standard output: {error}"))
+}
+
+pub(super) fn block_on<T>(work: impl Future<Output = T>) -> Result<T, String> {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
     let runtime = runtime.map_err(|error| format!("Cannot start: {error}"))?;
-    let world =
-        World { clock, models: Models::new(credentials), shell, sessions, instructions: reader };
-    let code = runtime.block_on(event_loop::run(state, cmds, world));
+    let result = runtime.block_on(work);
     // A tool that is stuck in the kernel must not hold up the exit.
     runtime.shutdown_background();
-    code.map_err(|error| format!("Cannot use the terminal or standard output: {error}"))
+    Ok(result)
+}
+
+/// Writes a line of a subcommand's output.
+pub fn print(line: &str) -> Result<(), String> {
+    let written = writeln!(stdout(), "{}", wych_widgets::text::printable(line));
+    written.map_err(|error| format!("Cannot write to standard output: {error}"))
 }
 
 pub(super) fn var(name: &str) -> Option<String> {

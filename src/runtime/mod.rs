@@ -18,5 +18,6 @@ mod stdin;
 pub mod terminal;
 mod window;
 
-pub use launch::{Headless, Launch, launch};
+pub use launch::{Headless, Launch, launch, print};
 pub use sessions::Resume;
+pub use setup::{Auth, auth, doctor};

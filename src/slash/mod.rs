@@ -7,6 +7,7 @@ mod exit;
 pub mod help;
 mod memory;
 mod sessions;
+mod setup;
 pub mod theme;
 mod vim;
 
@@ -46,6 +47,9 @@ impl Command {
 #[rustfmt::skip]
 pub static COMMANDS: &[&Command] = &[
     &help::COMMAND,
+    &setup::MODEL,
+    &setup::EFFORT,
+    &setup::THINKING,
     &context::COMPACT,
     &context::CONTEXT,
     &context::CHART,
@@ -61,6 +65,12 @@ pub static COMMANDS: &[&Command] = &[
     &memory::MEMORY,
     &memory::INIT,
     &vim::COMMAND,
+    &setup::CONFIG,
+    &setup::PERMISSIONS,
+    &setup::ADD_DIR,
+    &setup::TRUST,
+    &setup::LOGIN,
+    &setup::DOCTOR,
     &exit::COMMAND,
 ];
 

@@ -16,6 +16,7 @@ pub mod personal;
 pub mod plain;
 mod screen;
 pub mod sessions;
+pub mod setup;
 pub mod status;
 pub mod themes;
 pub mod transcript;

@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 use serde_path_to_error::Segment;
 
 use super::Settings;
-use super::schema::{self, SCHEMA};
+use super::schema;
 
 const BOM: &str = "\u{feff}";
 
@@ -81,6 +81,10 @@ impl<'a> Document<'a> {
 
 /// Fails with the path of the first value that is wrong, and why it is.
 pub(super) fn settings(values: &Value) -> Result<Settings, (Vec<String>, String)> {
+    // serde would take a list for the fields in order.
+    if values[super::PERMISSIONS].is_array() {
+        return Err((vec![super::PERMISSIONS.into()], "expected an object, not a list".into()));
+    }
     serde_path_to_error::deserialize(values).map_err(|error| {
         let name = |segment: &Segment| match segment {
             Segment::Seq { index } => index.to_string(),
@@ -90,10 +94,26 @@ pub(super) fn settings(values: &Value) -> Result<Settings, (Vec<String>, String)
     })
 }
 
+/// The values in `text`, the content of `path`.
+pub fn parse(path: &Path, text: &str) -> Result<Value, String> {
+    Ok(Document::parse(path, text)?.values())
+}
+
+/// The value at a key such as `permissions.allow`.
+pub fn lookup<'a>(values: &'a Value, key: &str) -> Option<&'a Value> {
+    key.split('.').try_fold(values, |value, key| value.get(key))
+}
+
 impl Change {
+    pub fn set(key: &str, value: impl Into<Value>) -> Self {
+        Self { key: key.into(), edit: Edit::Set(value.into()) }
+    }
+
     /// `text`, the content of `path`, after this change. Fails if it does not parse.
     pub fn apply(&self, path: &Path, text: &str) -> Result<String, String> {
-        Document::parse(path, text)?;
+        if lookup(&parse(path, text)?, &self.key).is_none() && self.edit == Edit::Unset {
+            return Ok(text.into());
+        }
         let (bom, text) = text.strip_prefix(BOM).map_or(("", text), |rest| (BOM, rest));
         let root = CstRootNode::parse(text, &options()).map_err(|it| syntax_error(path, &it))?;
         let wrong = |key, kind| format!("{}: `{key}` is not {kind}", path.display());
@@ -124,12 +144,9 @@ impl Change {
 
     /// Makes the same change to parsed `values`.
     pub(super) fn apply_to(&self, values: &mut Value) -> Result<(), String> {
-        let nested = self.key.rsplit('.').fold(Value::Null, |inner, key| json!({ key: inner }));
-        if let Some((_, why)) = schema::unknown(&SCHEMA, &nested).pop() {
-            return Err(format!("{}: {why}", self.key));
-        }
+        schema::check_key(&self.key)?;
         let path = Path::new("settings");
-        *values = Document::parse(path, &self.apply(path, &values.to_string())?)?.values();
+        *values = parse(path, &self.apply(path, &values.to_string())?)?;
         Ok(())
     }
 }

@@ -7,59 +7,103 @@ use serde_json::{Value, json};
 
 use super::file::{self, Document};
 use super::schema::{self, SCHEMA};
-use super::{Change, Edit, Settings};
+use super::{Change, Edit, PERMISSIONS, Settings};
 
 /// Under these keys the lists of all files add up. Elsewhere a later list replaces an earlier one.
-const ADDITIVE: [&str; 2] = ["permissions", "hooks"];
+const ADDITIVE: [&str; 2] = [PERMISSIONS, "hooks"];
+
+/// Takes a key of `permissions` and one string under it, and says what is wrong with that.
+type Check = fn(&str, &str) -> Result<(), String>;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Scope {
     User,
     Project,
     Local,
+    /// One of Claude Code's files. Only its `permissions` are read, and it is never written.
+    Claude,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Layer {
     pub scope: Scope,
     pub path: PathBuf,
+    /// The project that the file came with. `None` if it is the user's own.
+    pub project: Option<PathBuf>,
     /// An object, empty if there is no file.
     pub values: Value,
 }
 
 impl Layer {
-    /// Reads a file's text. A key that is unknown, and may be a later release's, only warns.
-    pub fn parse(
-        scope: Scope,
-        path: PathBuf,
-        text: &str,
-        warnings: &mut Vec<String>,
-    ) -> Result<Self, String> {
-        let document = Document::parse(&path, text)?;
-        let values = document.values();
-        if values != json!({}) {
-            file::settings(&values).map_err(|(keys, why)| document.fault(&keys, &why))?;
-            let unknown = schema::unknown(&SCHEMA, &values).into_iter();
-            warnings.extend(unknown.map(|(keys, why)| document.fault(&keys, &why)));
-        }
-        Ok(Self { scope, path, values })
+    pub fn new(scope: Scope, path: PathBuf, project: Option<PathBuf>) -> Self {
+        Self { scope, path, project, values: json!({}) }
     }
 
-    /// Takes out the keys that count only in a trusted folder, and returns them with their values.
-    pub fn withhold(&mut self) -> Vec<(String, Value)> {
-        let Some(values) = self.values.as_object_mut().filter(|it| !it.is_empty()) else {
-            return Vec::new();
-        };
-        let risky = schema::keys(&SCHEMA).filter(|(_, schema)| !schema::is_harmless(schema));
-        risky.filter_map(|(key, _)| values.shift_remove_entry(key)).collect()
+    /// Takes its values from the file's text, and returns warnings. An unknown key, which may be a
+    /// later release's, is one. So is a bad rule in a file that is another program's.
+    pub fn read(&mut self, text: &str, check: Check) -> Result<Vec<String>, String> {
+        if text.is_empty() {
+            return Ok(Vec::new());
+        }
+        let document = Document::parse(&self.path, text)?;
+        let mut values = document.values();
+        let is_foreign = self.scope == Scope::Claude;
+        if is_foreign {
+            values = from_claude(&values[PERMISSIONS]);
+        }
+        let fault = |(keys, why): (Vec<String>, String)| document.fault(&keys, &why);
+        file::settings(&values).map_err(fault)?;
+        let mut faults = drop_bad_permissions(&mut values, check).into_iter().map(fault);
+        if !is_foreign && let Some(first) = faults.next() {
+            return Err(first);
+        }
+        let unknown = schema::unknown(&SCHEMA, &values).into_iter().map(fault);
+        let warnings = faults.chain(unknown).collect();
+        self.values = values;
+        Ok(warnings)
     }
+
+    /// The strings in one of the lists of `permissions`.
+    pub fn permissions(&self, list: &str) -> impl Iterator<Item = &str> + use<'_> {
+        self.values[PERMISSIONS][list].as_array().into_iter().flatten().filter_map(Value::as_str)
+    }
+}
+
+/// Prompts that were switched off for another program stay on here.
+fn from_claude(permissions: &Value) -> Value {
+    let mut kept = permissions.as_object().cloned().unwrap_or_default();
+    kept.retain(|key, value| match key.as_str() {
+        "defaultMode" => matches!(value.as_str(), Some("default" | "acceptEdits" | "plan")),
+        _ => SCHEMA["properties"][PERMISSIONS]["properties"].get(key).is_some(),
+    });
+    json!({ PERMISSIONS: kept })
+}
+
+fn drop_bad_permissions(values: &mut Value, check: Check) -> Vec<(Vec<String>, String)> {
+    let mut faults = Vec::new();
+    let permissions = values.get_mut(PERMISSIONS).and_then(Value::as_object_mut);
+    for (key, value) in permissions.into_iter().flatten() {
+        let mut passes = |item: &Value, index: Option<usize>| {
+            let why = item.as_str().and_then(|text| check(key, text).err());
+            let keys = [PERMISSIONS.into(), key.clone()].into_iter();
+            let keys = keys.chain(index.map(|index| index.to_string())).collect();
+            why.map(|why| faults.push((keys, why))).is_none()
+        };
+        let mut indices = 0..;
+        match value {
+            Value::Array(items) => items.retain(|item| passes(item, indices.next())),
+            _ if passes(value, None) => {}
+            _ => *value = Value::Null,
+        }
+    }
+    faults
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Layers {
     /// A later one wins.
     pub files: Vec<Layer>,
-    /// Wins over all files: variables, flags, and what the user has changed during this run.
+    /// Wins over all files: variables, flags, and what the user has chosen for this run.
     pub run: Value,
 }
 
@@ -78,15 +122,41 @@ impl Layers {
         file::settings(&all).map_err(|(keys, why)| format!("{}: {why}", keys.join(".")))
     }
 
+    pub fn file(&self, scope: Scope) -> Option<&Layer> {
+        self.files.iter().find(|layer| layer.scope == scope)
+    }
+
+    /// The last file that sets `key`.
+    pub fn source(&self, key: &str) -> Option<&Layer> {
+        self.files.iter().rfind(|layer| super::lookup(&layer.values, key).is_some())
+    }
+
+    /// Fails if a file could not be read back with `check`.
+    pub fn check(&self, check: Check) -> Result<(), String> {
+        self.files.iter().try_for_each(|layer| {
+            let mut values = layer.values.clone();
+            let wrong = file::settings(&values).err();
+            let wrong = wrong.or_else(|| drop_bad_permissions(&mut values, check).pop());
+            wrong.map_or(Ok(()), |(keys, why)| Err(format!("{}: {why}", keys.join("."))))
+        })
+    }
+
     /// These layers after a change to the file of `scope`, or with none to this run alone.
     pub fn changed(&self, scope: Option<Scope>, change: &Change) -> Result<Self, String> {
         let mut next = self.clone();
-        let file = next.files.iter_mut().rfind(|layer| Some(layer.scope) == scope);
-        let is_saved = file.map(|file| change.apply_to(&mut file.values)).transpose()?.is_some();
-        // What the user has just chosen must win over flags and later files.
-        if !is_saved || !matches!(change.edit, Edit::Add(_)) {
+        let Some(file) = next.files.iter_mut().find(|layer| Some(layer.scope) == scope) else {
             change.apply_to(&mut next.run)?;
-        }
+            return Ok(next);
+        };
+        change.apply_to(&mut file.values)?;
+        // What the user has just chosen must win over flags and later files.
+        let is_overridden = next.source(&change.key).map(|layer| layer.scope) != scope;
+        let edit = match &change.edit {
+            Edit::Set(value) if is_overridden => Edit::Set(value.clone()),
+            Edit::Set(_) | Edit::Unset => Edit::Unset,
+            Edit::Add(_) | Edit::Remove(_) => return Ok(next),
+        };
+        Change { edit, ..change.clone() }.apply_to(&mut next.run)?;
         Ok(next)
     }
 }

@@ -3,8 +3,10 @@
 
 mod file;
 mod layers;
+mod level;
 mod models;
 pub mod schema;
+mod trust;
 
 use std::collections::BTreeMap;
 use std::time::Duration;
@@ -12,10 +14,16 @@ use std::time::Duration;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-pub use file::{Change, Edit};
+pub use file::{Change, Edit, lookup, parse};
 pub use layers::{Layer, Layers, Scope};
+pub use level::Level;
 pub use models::{ModelSettings, ProviderSettings};
 use schema::harmless;
+pub use trust::Grant;
+
+pub const PERMISSIONS: &str = "permissions";
+/// The key under `permissions` that lists added folders.
+pub const FOLDERS: &str = "additionalDirectories";
 
 /// A project's value for a key counts only in a trusted folder, unless the key is `harmless`:
 /// whatever its value, it runs no code, widens no access and sends nothing to a new address.
@@ -26,6 +34,22 @@ pub struct Settings {
     /// The model, as `provider/model` or a bare id.
     #[schemars(transform = harmless)]
     pub model: Option<String>,
+    /// The model that finishes a turn while the usual one is overloaded or out of reach.
+    #[schemars(transform = harmless)]
+    pub fallback_model: Option<String>,
+    /// How hard the model thinks: none, minimal, low, medium, high, xhigh, max or ultracode.
+    #[schemars(transform = harmless)]
+    pub effort: Option<Level>,
+    /// `true` or `false` switches thinking on or off, whatever the effort.
+    #[schemars(transform = harmless)]
+    pub thinking: Option<bool>,
+    /// Tokens to think with, in place of the effort. A model with levels gets the nearest.
+    #[schemars(transform = harmless)]
+    pub thinking_budget: Option<u64>,
+    /// Rules, the mode to start in, and folders to add to the workspace.
+    pub permissions: Permissions,
+    /// Where `/login` looks for servers, by provider, in place of their usual ports.
+    pub local_servers: Option<BTreeMap<String, String>>,
     /// Seconds that a model may take to start its reply.
     #[schemars(transform = harmless)]
     pub first_token_timeout: Seconds,
@@ -104,6 +128,12 @@ impl Default for Settings {
     fn default() -> Self {
         Self {
             model: None,
+            fallback_model: None,
+            effort: None,
+            thinking: None,
+            thinking_budget: None,
+            permissions: Permissions::default(),
+            local_servers: None,
             // Long, because a local model may be reading the prompt.
             first_token_timeout: Seconds(Duration::from_secs(600)),
             providers: BTreeMap::new(),
@@ -131,6 +161,21 @@ impl Default for Settings {
             hyperlinks: true,
         }
     }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, rename_all = "camelCase", expecting = "an object")]
+pub struct Permissions {
+    /// Rules for calls that run without asking, such as `Bash(cargo test *)`.
+    pub allow: Vec<String>,
+    /// Rules for calls that always ask.
+    pub ask: Vec<String>,
+    /// Rules for calls that are refused in every mode.
+    pub deny: Vec<String>,
+    /// The mode to start in: default, acceptEdits, plan or bypassPermissions.
+    pub default_mode: Option<String>,
+    /// Folders that count as part of the workspace.
+    pub additional_directories: Vec<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]

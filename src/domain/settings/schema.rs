@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use schemars::Schema;
 use schemars::generate::SchemaSettings;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::Settings;
 
@@ -28,6 +28,12 @@ pub(super) fn is_harmless(schema: &Value) -> bool {
 pub fn keys(schema: &Value) -> impl Iterator<Item = (&str, &Value)> {
     let properties = schema["properties"].as_object().into_iter().flatten();
     properties.map(|(key, schema)| (key.as_str(), schema))
+}
+
+/// Fails if there is no such key as `key`, which may be a path such as `permissions.allow`.
+pub fn check_key(key: &str) -> Result<(), String> {
+    let nested = key.rsplit('.').fold(Value::Null, |inner, key| json!({ key: inner }));
+    unknown(&SCHEMA, &nested).pop().map_or(Ok(()), |(_, why)| Err(format!("{key}: {why}")))
 }
 
 /// The keys in `values` that `schema` does not have, as paths, with what to tell the user.

@@ -173,7 +173,10 @@ fn thinking(request: &ModelRequest, max_tokens: u64) -> (Option<Mode>, Option<Ef
         }
         (Thinking::OnRequest | Thinking::WithoutTools, Some(effort)) => {
             // The budget is part of the cap, so half is kept for the answer.
-            let budget_tokens = thinking_budget(effort).min(max_tokens / 2);
+            let budget_tokens = request
+                .thinking_tokens
+                .map_or(thinking_budget(effort), |it| it.max(MIN_THINKING_BUDGET))
+                .min(max_tokens / 2);
             let fits = budget_tokens >= MIN_THINKING_BUDGET;
             (fits.then_some(Mode::Enabled { budget_tokens }), None)
         }

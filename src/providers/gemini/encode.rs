@@ -123,7 +123,8 @@ fn generation_config(request: &ModelRequest) -> Map<String, Value> {
             thinking["thinkingLevel"] = json!(json!(effort).as_str().map(str::to_uppercase));
         }
         (Some(effort), _) => {
-            let budget = thinking_budget(effort).min(MAX_THINKING_BUDGET);
+            let budget =
+                request.thinking_tokens.unwrap_or(thinking_budget(effort)).min(MAX_THINKING_BUDGET);
             thinking = json!({"includeThoughts": budget > 0, "thinkingBudget": budget});
         }
     }

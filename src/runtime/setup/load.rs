@@ -1,36 +1,106 @@
-//! Reads the settings files and the variables that stand for settings.
+//! Reads the user's set-up: settings files, trust, variables and keys. Everything here blocks.
 
-use std::path::Path;
+use std::cell::LazyCell;
+use std::env;
+use std::path::{Path, PathBuf};
 
+use serde_json::{Value, json};
+
+use super::keys::Keys;
 use crate::domain::parse_seconds;
-use crate::domain::settings::{Layer, Layers, Scope};
-use crate::host::settings;
+use crate::domain::settings::{FOLDERS, Grant, Layer, Layers, Scope};
+use crate::domain::setup::{Found, Loaded};
+use crate::host::credentials::Credentials;
+use crate::host::trust::Trust;
+use crate::host::{paths, settings};
+use crate::policy::settings::check;
 use crate::runtime::launch::{is_set, var};
 
-/// `flags` are the settings that the command line gives.
-pub fn layers(
-    flags: serde_json::Value,
-    wych_home: &Path,
-    project: &Path,
-    warnings: &mut Vec<String>,
-) -> Result<Layers, String> {
-    let mut layers = Layers { run: with_variables(flags)?, ..Layers::default() };
-    for (scope, path) in [
-        (Scope::User, wych_home.join("settings.json")),
-        (Scope::Project, project.join(".wych/settings.json")),
-        (Scope::Local, project.join(".wych/settings.local.json")),
-    ] {
-        let text = settings::read(&path)?;
-        let mut layer = Layer::parse(scope, path, &text, warnings)?;
-        if scope != Scope::User {
-            layer.withhold();
-        }
-        layers.files.push(layer);
-    }
-    Ok(layers)
+pub const LOCAL_FILE: &str = "settings.local.json";
+
+/// Where the set-up is read from. Paths have their symlinks resolved.
+#[derive(Clone)]
+pub struct Sources {
+    pub project: PathBuf,
+    pub home: PathBuf,
+    pub wych_home: PathBuf,
+    /// Holds the keys that the latest [`load`](Self::load) found.
+    pub credentials: Credentials,
+    /// `--trust`.
+    pub trusts_all: bool,
 }
 
-fn with_variables(mut values: serde_json::Value) -> Result<serde_json::Value, String> {
+impl Sources {
+    pub fn locate(trusts_all: bool) -> Result<Self, String> {
+        let project = env::current_dir().map_err(|it| format!("No working directory: {it}"))?;
+        let home = paths::resolve(&env::home_dir().ok_or("No home folder: set HOME.")?);
+        let wych_home = var("WYCH_HOME").map_or_else(|| home.join(".wych"), |it| project.join(it));
+        let (wych_home, credentials) = (paths::resolve(&wych_home), Credentials::default());
+        Ok(Self { project, home, wych_home, credentials, trusts_all })
+    }
+
+    pub fn trust(&self) -> Trust {
+        Trust::new(&self.wych_home, &self.project)
+    }
+
+    /// Fails on a broken file of wych's own: going on without its deny rules would not be safe.
+    pub fn load(&self) -> Result<Loaded, String> {
+        let answers = LazyCell::new(|| self.trust().answers());
+        let answer = |grant: &Grant| answers.as_ref().ok()?.get(&grant.digest).copied();
+        let is_trusted = |grant: &Grant| self.trusts_all || answer(grant) == Some(true);
+        let (mut layers, mut found, mut warnings) = (Layers::default(), Found::default(), vec![]);
+        for mut file in self.files() {
+            match settings::read(&file.path).and_then(|text| file.read(&text, check)) {
+                Ok(more) => warnings.extend(more),
+                Err(why) if file.scope == Scope::Claude => warnings.push(format!("Ignored {why}")),
+                Err(why) => return Err(why),
+            }
+            if file.project.is_some() {
+                found.withheld.extend(file.withhold(is_trusted));
+            }
+            for text in file.permissions(FOLDERS) {
+                match self.folder(text) {
+                    Ok(folder) => drop(found.folders.insert(text.into(), folder)),
+                    Err(why) => warnings.push(format!("{}: {why}", file.path.display())),
+                }
+            }
+            layers.files.push(file);
+        }
+        Keys::gather(self, &layers.settings()?, is_trusted)?.install(&self.credentials, &mut found);
+        found.is_trust_due = found.withheld.iter().any(|grant| answer(grant).is_none());
+        Ok(Loaded { files: layers.files, found, warnings })
+    }
+
+    /// A folder as the user writes it: from the project, the home or the root.
+    pub fn folder(&self, text: &str) -> Result<PathBuf, String> {
+        let in_home = Path::new(text).strip_prefix("~").map(|rest| self.home.join(rest));
+        let folder = paths::resolve(&in_home.unwrap_or_else(|_| self.project.join(text)));
+        if folder.is_dir() { Ok(folder) } else { Err(format!("{text} is not a folder")) }
+    }
+
+    fn files(&self) -> Vec<Layer> {
+        let own = |scope, path| Layer::new(scope, path, None);
+        let project = |scope, folder: &str, name| {
+            Layer::new(scope, self.project.join(folder).join(name), Some(self.project.clone()))
+        };
+        let mut files = vec![
+            own(Scope::Claude, self.home.join(".claude/settings.json")),
+            own(Scope::User, self.wych_home.join("settings.json")),
+            project(Scope::Claude, ".claude", "settings.json"),
+            project(Scope::Project, ".wych", "settings.json"),
+            project(Scope::Claude, ".claude", LOCAL_FILE),
+            project(Scope::Local, ".wych", LOCAL_FILE),
+        ];
+        // In the home folder, the project's files are the user's.
+        let users = [files[0].path.clone(), files[1].path.clone()];
+        files.retain(|file| file.project.is_none() || !users.contains(&file.path));
+        files
+    }
+}
+
+/// The settings that variables stand for, under those that `flags` give.
+pub fn for_this_run(flags: Value) -> Result<Value, String> {
+    let mut values = json!({});
     for key in ["first_token_timeout", "idle_timeout"] {
         let name = format!("WYCH_{}", key.to_uppercase());
         if let Some(text) = var(&name) {
@@ -57,6 +127,12 @@ fn with_variables(mut values: serde_json::Value) -> Result<serde_json::Value, St
     }
     if var("TERM").is_some_and(|term| term == "dumb") {
         values["plain"] = true.into();
+    }
+    if is_set("WYCH_NO_PROBE") {
+        values["local_servers"] = json!({});
+    }
+    for (key, value) in flags.as_object().into_iter().flatten() {
+        values[key] = value.clone();
     }
     Ok(values)
 }

@@ -43,6 +43,8 @@ impl Sandbox {
             ("LANG", "C.UTF-8"),
             // They would take answers from a provider's script.
             ("WYCH_NO_SIDE_CALLS", "1"),
+            // The usual ports of local servers are not the test's own.
+            ("WYCH_NO_PROBE", "1"),
         ];
         let env = env.map(|(name, value)| (name.to_owned(), value.to_owned())).into();
         Self { _root: root, home, project, env }

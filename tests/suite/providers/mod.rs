@@ -65,6 +65,7 @@ fn greeting(model: Model) -> ModelRequest {
         messages: vec![user([Block::text("Hello")])],
         max_tokens: None,
         effort: None,
+        thinking_tokens: None,
     }
 }
 

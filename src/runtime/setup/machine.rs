@@ -1,0 +1,94 @@
+//! What the doctor finds on the machine itself. It only looks: nothing is run, opened or recorded.
+
+use std::path::Path;
+use std::{env, fs};
+
+use crate::domain::setup::Check;
+use crate::domain::setup::Health::{Fault, Good, Note, Warning};
+use crate::runtime::launch::var;
+
+pub fn checks(wych_home: &Path) -> Vec<Check> {
+    vec![storage(wych_home), programs(), terminal(), sandbox(), microphone()]
+}
+
+fn is_installed(program: &str) -> bool {
+    let path = env::var_os("PATH").unwrap_or_default();
+    env::split_paths(&path).any(|folder| folder.join(program).is_file())
+}
+
+fn storage(wych_home: &Path) -> Check {
+    let home = wych_home.display();
+    let existing = wych_home.ancestors().find(|folder| folder.exists()).unwrap_or(wych_home);
+    if let Err(error) = tempfile::tempfile_in(existing) {
+        return Fault.of("Home", format!("{home} cannot be written: {error}. Set WYCH_HOME."));
+    }
+    #[cfg(unix)]
+    {
+        use std::os::unix::fs::PermissionsExt;
+        let keys = crate::host::auth::Store::in_home(wych_home).0;
+        if keys.metadata().is_ok_and(|file| file.permissions().mode() & 0o077 != 0) {
+            let advice = format!("Others can read your keys. Run: chmod 600 {}", keys.display());
+            return Warning.of("Home", advice);
+        }
+    }
+    Good.of("Home", home.to_string())
+}
+
+fn programs() -> Check {
+    match (is_installed("bash"), is_installed("git")) {
+        (false, _) => Fault.of("Programs", "bash is not on the PATH. Commands need it."),
+        (_, false) => Warning.of("Programs", "git is not on the PATH. Models lean on it."),
+        _ => Good.of("Programs", "bash and git"),
+    }
+}
+
+fn terminal() -> Check {
+    let Some(name) = var("TERM").filter(|name| name != "dumb") else {
+        return Warning.of("Terminal", "TERM is unset or `dumb`. Use --plain, or run headless.");
+    };
+    let locale = ["LC_ALL", "LC_CTYPE", "LANG"].into_iter().find_map(var).unwrap_or_default();
+    if !locale.to_lowercase().replace('-', "").contains("utf8") {
+        let advice = "The locale is not UTF-8, so borders may be garbled. Set LANG=C.UTF-8.";
+        return Warning.of("Terminal", advice);
+    }
+    let colours = match var("COLORTERM").as_deref() {
+        _ if var("NO_COLOR").is_some() => "no colour (NO_COLOR)",
+        Some("truecolor" | "24bit") => "true colour",
+        _ if name.contains("256") => "256 colours",
+        _ => "16 colours",
+    };
+    let tmux = var("TMUX").map(|_| ". In tmux, Shift+Enter needs `set -s extended-keys on`");
+    Good.of("Terminal", format!("{name}, {colours}, UTF-8{}", tmux.unwrap_or_default()))
+}
+
+fn sandbox() -> Check {
+    let read = |path| fs::read_to_string(path).ok().map(|text| text.trim().to_owned());
+    let answer = |is_there| if is_there { "yes" } else { "no" };
+    let machine = if cfg!(target_os = "linux") {
+        let modules = read("/sys/kernel/security/lsm");
+        let landlock = modules.map_or("unknown", |modules| answer(modules.contains("landlock")));
+        let seccomp = answer(read("/proc/self/status").is_some_and(|it| it.contains("Seccomp:")));
+        format!("Landlock: {landlock}; seccomp: {seccomp}")
+    } else {
+        format!("Seatbelt: {}", answer(is_installed("sandbox-exec")))
+    };
+    let finding = "wych has none: a command that you allow has all your rights. For untrusted \
+        code, use a container.";
+    Note.of("Sandbox", format!("{finding} {machine}."))
+}
+
+fn microphone() -> Check {
+    let devices = fs::read_dir("/dev/snd").into_iter().flatten().flatten();
+    let mut names = devices.map(|device| device.file_name().to_string_lossy().into_owned());
+    let socket = var("XDG_RUNTIME_DIR").map(|dir| Path::new(&dir).join("pulse/native"));
+    let machine = if !cfg!(target_os = "linux") {
+        "Devices are not looked for on this system"
+    } else if var("PULSE_SERVER").is_some() || socket.is_some_and(|socket| socket.exists()) {
+        "There is a PulseAudio or PipeWire server"
+    } else if names.any(|name| name.starts_with("pcm") && name.ends_with('c')) {
+        "There is an ALSA capture device, but no sound server"
+    } else {
+        "There is no sound server or capture device"
+    };
+    Note.of("Microphone", format!("wych takes no voice input. {machine}."))
+}

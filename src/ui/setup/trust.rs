@@ -1,0 +1,54 @@
+//! The question whether a project's files may widen access.
+
+use crate::agent::Core;
+use crate::domain::settings::Grant;
+use crate::domain::setup::Job;
+use crate::ui::Screen;
+use crate::ui::overlay::{Cx, Dismiss, Flow, Handler, Item, Page, Picked, Picker};
+use crate::ui::transcript::Level;
+
+pub fn open(core: &Core, screen: &mut Screen) {
+    let grants = core.found.withheld.clone();
+    let summary = Grant::summary(&grants, &core.record.meta.cwd).join("\n");
+    let intro = format!("Its files ask for what can run code or widen access:\n{summary}");
+    // Enter that was typed ahead must not grant anything.
+    let items = [
+        Item::new("Show the values", None),
+        Item::new("Trust them", Some(true)).detail("asks again if they change"),
+        Item::new("Go on without them", Some(false)).detail("/trust asks again"),
+    ];
+    screen.overlays.close::<Question>();
+    screen.overlays.open(Picker::menu("Trust this folder?", items).intro(intro), Question(grants));
+}
+
+/// Holds what was shown, which is all that an answer covers.
+#[derive(Debug)]
+struct Question(Vec<Grant>);
+
+impl Handler for Question {
+    type Widget = Picker<Option<bool>>;
+
+    fn handle(&mut self, picked: Picked<Option<bool>>, Cx { core, screen, .. }: Cx<Self>) -> Flow {
+        match picked {
+            Picked::Chosen(None) => {
+                let line = |it: &Grant| format!("{}: {}", it.key, it.shown.replace('\n', "\\n"));
+                let values = self.0.iter().map(line).collect::<Vec<_>>().join("\n");
+                screen.overlays.open(Page::new("What this folder asks for", values), Dismiss);
+                return Flow::Stay;
+            }
+            Picked::Chosen(Some(is_trusted)) => {
+                let digests = self.0.drain(..).map(|grant| grant.digest).collect();
+                core.start(Job::Trust { digests, is_trusted });
+                core.start(Job::Load);
+            }
+            Picked::Cancelled => {
+                screen.transcript.note(Level::Info, "Not trusted for now. /trust asks again.");
+                if !core.agent.setup.model.is_set() {
+                    super::wizard::open(core, screen);
+                }
+            }
+            _ => return Flow::Stay,
+        }
+        Flow::Close
+    }
+}
