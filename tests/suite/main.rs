@@ -14,6 +14,7 @@ mod overlays;
 mod policy;
 mod providers;
 mod sessions;
+mod setup;
 mod simulation;
 mod tools;
 mod transcript;

@@ -75,7 +75,7 @@ fn a_rejected_key_names_its_variable_and_where_to_get_another() {
     assert_eq!(
         classify(401, &[], &json!({"error": {"message": "invalid x-api-key"}})).message,
         "api.anthropic.com rejected the key in ANTHROPIC_API_KEY. Set it to a valid key from \
-         https://platform.claude.com/settings/keys, then start wych again. \
+         https://platform.claude.com/settings/keys, or store one with /login. \
          HTTP 401: invalid x-api-key"
     );
 }
