@@ -5,8 +5,9 @@ use super::endpoint::{Lookup, Service, services};
 use crate::domain::settings::ModelSettings;
 use crate::domain::{Effort, Model, Settings, Thinking};
 
-const NOTHING_CONFIGURED: &str = "No model is set up. Run `wych auth login`, or set ANTHROPIC_API_KEY or OPENAI_API_KEY, or \
-    point OPENAI_BASE_URL at a compatible server, such as http://localhost:8080/v1.";
+const NOTHING_CONFIGURED: &str = "No model is set up. Set ANTHROPIC_API_KEY or OPENAI_API_KEY, or \
+    point OPENAI_BASE_URL at a compatible server, such as http://localhost:8080/v1. \
+    `wych auth login` stores a key.";
 
 /// What a server that holds one model is asked for.
 const ONLY_MODEL: &str = "default";

@@ -89,6 +89,7 @@ fn trust_is_asked_once_applies_at_once_and_is_asked_again_on_change() {
     let mut wych = Pty::wych(&sandbox, &[]);
     wych.wait_for("Trust this folder?");
     wych.send("2");
+    wych.wait_for("ask first");
     wych.submit("/permissions");
     wych.wait_for("allow  Bash(touch *)");
 
@@ -107,6 +108,7 @@ fn a_folder_and_a_rule_that_the_user_adds_hold_in_the_next_run() {
     sandbox.write("../other/note", "from outside");
     let mut wych = Pty::wych(&sandbox, &[]);
     wych.submit("/permissions allow Bash(make *)");
+    wych.wait_for("Saved for this project");
     wych.submit("/add-dir ../other");
     eventually(|| sandbox.read(LOCAL).filter(|it| it.contains("make") && it.contains("other")))
         .unwrap();

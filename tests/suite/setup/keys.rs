@@ -9,9 +9,9 @@ use ring::digest::{SHA256, digest};
 use serde_json::{Value, json};
 use url::Url;
 
-use super::{AUTH, KEY, USER, without};
+use super::{AUTH, USER, without};
 use crate::harness::{Pty, Sandbox, eventually};
-use crate::mock::{Provider, call, say};
+use crate::mock::{KEY, Provider, call, say};
 
 #[test]
 fn a_stored_key_is_private_used_and_removable() {
@@ -63,7 +63,7 @@ fn the_wizard_offers_a_running_server_and_remembers_it() {
     provider.tell("/v1/models", json!({ "data": [{ "id": "tiny" }] }));
     let sandbox = Sandbox::bare();
     sandbox.write(USER, json!({ "local_servers": { "vllm": provider.url() } }).to_string());
-    let sandbox = without(sandbox, "WYCH_NO_PROBE");
+    let sandbox = without(sandbox, "WYCH_NO_PROBE").with("VLLM_API_KEY", KEY);
     let mut wych = Pty::wych(&sandbox, &[]);
     wych.wait_for("vllm/tiny");
     wych.send("\r");

@@ -9,7 +9,6 @@ use crate::harness::Sandbox;
 /// The user's files, as [`Sandbox::write`] reaches them from the project.
 const USER: &str = "../home/.wych/settings.json";
 const AUTH: &str = "../home/.wych/auth.json";
-const KEY: &str = "sk-typed-0123456789abcdef";
 
 fn without(mut sandbox: Sandbox, variable: &str) -> Sandbox {
     sandbox.env.retain(|(name, _)| name != variable);
