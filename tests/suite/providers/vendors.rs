@@ -6,7 +6,7 @@ use wych::providers::PROVIDERS;
 
 use super::outcome_of;
 use crate::harness::{Pty, Sandbox};
-use crate::mock::{Answer, KEY, Provider, Request, gemini, http_error, say, vendors};
+use crate::mock::{Answer, KEY, Provider, Request, call, gemini, http_error, say, vendors};
 
 /// With every provider at its own path on the one mock.
 pub fn everywhere(provider: &Provider) -> Sandbox {
@@ -190,6 +190,34 @@ fn reasoning_that_cannot_be_decrypted_is_dropped_with_its_ids() {
     assert_eq!(ask(&sandbox, "xai/grok-4.7", "Second"), "Two.\n");
     let reply = json!({"type": "message", "role": "assistant", "content": "One."});
     assert_eq!(provider.request(2).body["input"][2], reply);
+}
+
+#[test]
+fn a_provider_from_the_settings_has_the_quirks_it_is_like() {
+    let provider = reader();
+    let sandbox = everywhere(&provider).with("WORK_TOKEN", KEY);
+    let address = format!("{}/mistral/v1", provider.url());
+    let own = json!({"base_url": address, "like": "mistral", "key_variable": "WORK_TOKEN"});
+    let price = json!({"input": 1000, "output": 2000});
+    write_settings(
+        &sandbox,
+        json!({"providers": {"work": own}, "models": {"work/m": {"price": price}}}),
+    );
+    let run = sandbox.run(&["--model", "work/m", "--output-format", "json", "Read a.txt"]);
+    let cost = run.result()["total_cost_usd"].as_f64().unwrap();
+    assert!((cost - 0.24).abs() < 1e-9, "{run:?}");
+}
+
+#[test]
+fn the_key_of_a_provider_from_the_settings_is_kept_from_commands() {
+    let echo = call("Bash", json!({"command": "echo \"[$WORK_TOKEN]\""}));
+    let provider = Provider::script([echo, say("Done.")]);
+    let sandbox = Sandbox::bare().with("WORK_TOKEN", KEY);
+    let own = json!({"base_url": provider.url(), "key_variable": "WORK_TOKEN"});
+    write_settings(&sandbox, json!({"providers": {"work": own}}));
+    let run = sandbox.run(&["--model", "m", "--permission-mode", "bypassPermissions", "Go"]);
+    assert_eq!(run.code, Some(0), "{run:?}");
+    assert_eq!(provider.request(1).tool_results()[0].text.trim(), "[]");
 }
 
 pub fn write_settings(sandbox: &Sandbox, settings: Value) {
