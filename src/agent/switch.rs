@@ -1,10 +1,11 @@
 //! Moves an idle agent from one session to another.
 
 use std::mem;
+use std::sync::Arc;
 
 use xxhash_rust::xxh3::xxh3_128;
 
-use super::{Agent, Context, Core, Record};
+use super::{Agent, Context, Core, Record, find_model};
 use crate::domain::{Meta, Session, SessionId};
 
 impl Core {
@@ -25,6 +26,19 @@ impl Core {
         uuid::Builder::from_random_bytes(xxh3_128(source.as_bytes()).to_le_bytes())
             .into_uuid()
             .into()
+    }
+
+    /// Changes to the model that a session was saved with, unless `--model` names one.
+    pub fn restore_model(&mut self, name: &str) -> Result<(), String> {
+        let current = self.agent.setup.model.name();
+        if name.is_empty() || name == current || self.layers.run.get("model").is_some() {
+            return Ok(());
+        }
+        let model = find_model(Some(name), &self.shared.settings, &self.found, &self.shared.limits)
+            .map_err(|why| format!("Going on with {current}, as {name} cannot be used. {why}"))?;
+        self.record.meta.model = model.name();
+        self.agent.switch_model(Arc::new(model));
+        Ok(())
     }
 
     /// Goes on with `session`, in this folder and with the model in use.

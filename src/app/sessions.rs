@@ -28,8 +28,10 @@ pub fn receive(done: Done, core: &mut Core, front: &mut Front, cmds: &mut Vec<Cm
         }
         // Nothing else is asked for without a screen.
         (_, Front::Headless(_)) => {}
-        (Done::Resumed { session, warnings }, Front::Tui(screen)) => {
+        (Done::Resumed { session, mut warnings }, Front::Tui(screen)) => {
+            let model = session.meta.model.clone();
             sessions::switch(*session, core, screen);
+            warnings.extend(core.restore_model(&model).err());
             warnings.into_iter().for_each(|text| screen.transcript.note(Level::Warning, text));
         }
         (Done::Missing(id), Front::Tui(screen)) => browser::open(id.as_str(), core, screen),

@@ -21,7 +21,7 @@ fn chat(wych: &mut Pty, prompt: &str) {
 #[test]
 fn a_session_is_found_by_a_phrase_after_its_folder_has_moved_and_a_fork_leaves_it_alone() {
     let (provider, mut sandbox) = echo();
-    sandbox.run(&["first words", "--session-id=s"]);
+    sandbox.run(&["first words", "--session-id=s", "--model=claude-opus-5-5"]);
     sandbox.run(&["the walrus problem", "-c"]);
     let moved = sandbox.project.with_file_name("moved");
     fs::rename(std::mem::replace(&mut sandbox.project, moved.clone()), moved).unwrap();
@@ -32,6 +32,7 @@ fn a_session_is_found_by_a_phrase_after_its_folder_has_moved_and_a_fork_leaves_i
     wych.send("\r");
     wych.wait_for("Now in: first words");
     chat(&mut wych, "third");
+    assert_eq!(provider.request(2).body["model"], "claude-opus-5-5");
     wych.submit("/fork");
     wych.wait_for("Now in: Fork of first words");
     chat(&mut wych, "forked");
