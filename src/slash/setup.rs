@@ -74,10 +74,7 @@ pub static CONFIG: Command = Command {
     run: |arguments, core, screen| {
         match first_word(arguments) {
             ("", _) => config::open(core, screen),
-            ("reload", "") => {
-                core.start(Job::Load);
-                say("Reading the settings again.".into(), screen);
-            }
+            ("reload", "") => core.start(Job::Load),
             ("unset", key) => say(config::reset(key, core)?, screen),
             (key, "") => say(config::describe(key, core)?, screen),
             (key, value) => say(config::set(key, value, core)?, screen),

@@ -2,13 +2,13 @@
 
 use crate::app::Msg;
 use crate::domain::setup::Done;
-use crate::domain::{Code, Key};
+use crate::domain::{Clipped, Code, Key};
 use crate::ui::headless::Piped;
 
 /// Keeps what `msg` adds to `typed`, and returns the message that the reducer gets in its place.
 pub fn divert(msg: Msg, typed: &mut String) -> Msg {
     match msg {
-        Msg::Paste(text) => typed.push_str(text.trim()),
+        Msg::Paste(text) | Msg::Clipboard(Clipped::Read(Ok(text))) => typed.push_str(text.trim()),
         Msg::Key(key) if let Some(c) = key.typed() => typed.push(c),
         Msg::Key(Key { code: Code::Backspace, .. }) => drop(typed.pop()),
         Msg::Key(Key { code: Code::Char('u' | 'w'), ctrl: true, .. }) => typed.clear(),

@@ -28,6 +28,7 @@ pub fn receive(done: Done, core: &mut Core, screen: &mut Screen) {
         Done::Failed(why) => screen.transcript.note(Level::Error, why),
         Done::Loaded(loaded) => {
             adopt(*loaded, core, screen);
+            screen.transcript.note(Level::Info, "Settings reloaded.");
             greet(core, screen);
         }
         Done::Folder(folder) => report(permissions::add_folder(&folder, core), screen),

@@ -89,7 +89,7 @@ fn trust_is_asked_once_applies_at_once_and_is_asked_again_on_change() {
     let mut wych = Pty::wych(&sandbox, &[]);
     wych.wait_for("Trust this folder?");
     wych.send("2");
-    wych.wait_for("ask first");
+    wych.wait_for("Settings reloaded.");
     wych.submit("/permissions");
     wych.wait_for("allow  Bash(touch *)");
 
