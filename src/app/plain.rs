@@ -1,6 +1,6 @@
 //! Plain mode: the TUI's own state, driven by lines and told in lines instead of being drawn.
 
-use super::tui;
+use super::{draft, tui};
 use crate::agent::{Core, Event};
 use crate::domain::Cmd;
 use crate::domain::personal::Window;
@@ -77,7 +77,7 @@ fn tell(core: &Core, screen: &mut Screen, plain: &mut Plain, cmds: &mut Vec<Cmd>
         plain.say(&format!("Not sent: {}", screen.composer.text()));
         screen.composer.clear();
     }
-    let is_working = !core.agent.is_idle();
+    let is_working = draft::is_busy(core, screen);
     if is_working && !plain.is_working {
         plain.say("Working. Ctrl+C interrupts.");
     }

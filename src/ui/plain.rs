@@ -110,6 +110,8 @@ impl Plain {
                 let lines: Vec<_> = result.outcome.text.trim_end().lines().collect();
                 let last = &lines[lines.len().saturating_sub(ERROR_LINES)..];
                 self.say(&format!("{} failed: {}", call.name, last.join("\n")));
+            } else if let Some((label, text)) = tools::presented(call) {
+                self.say(&format!("{label}\n{text}"));
             } else {
                 self.say(&format!("{} done. {}", call.name, tools::gist(call, &result.outcome)));
             }

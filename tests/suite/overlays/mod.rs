@@ -5,6 +5,7 @@ mod keys;
 mod picker;
 mod plain;
 mod questions;
+mod reference;
 mod screens;
 mod themes;
 mod window;
