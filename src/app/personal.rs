@@ -10,17 +10,9 @@ use crate::ui::keymap::Keymap;
 use crate::ui::transcript::Level;
 
 pub fn sync(core: &Core, screen: &mut Screen, cmds: &mut Vec<Cmd>) {
-    // A stranger's theme could hide a command in an approval, and their keys could change the mode.
-    let is_trusted = false;
-    let is_current = matches!(
-        &screen.personal.asked,
-        Some(Job::Load { project, .. }) if project.is_some() == is_trusted
-    );
-    if !is_current {
-        let project = is_trusted.then(|| core.record.meta.cwd.join(".wych"));
-        let job = Job::Load { home: core.shared.policy.wych_home.clone(), project };
-        screen.personal.asked = Some(job.clone());
-        cmds.push(Cmd::Personal(job));
+    if screen.personal.asked_with.as_ref() != Some(&core.found.personal) {
+        screen.personal.asked_with = Some(core.found.personal.clone());
+        cmds.push(Cmd::Personal(Job::Load(core.shared.policy.wych_home.clone())));
     }
     let themes = &mut screen.personal.themes;
     if let Some(theme) = themes.change(&core.shared.settings.theme, screen.look.colors) {
@@ -30,13 +22,15 @@ pub fn sync(core: &Core, screen: &mut Screen, cmds: &mut Vec<Cmd>) {
 
 pub fn receive(core: &Core, screen: &mut Screen, done: Done) {
     match done {
-        Done::Loaded(files) => apply(core, screen, &files),
+        Done::Loaded(files) => apply(core, screen, files),
         Done::Created => {}
         Done::Failed(why) => screen.transcript.note(Level::Warning, why),
     }
 }
 
-fn apply(core: &Core, screen: &mut Screen, files: &Files) {
+fn apply(core: &Core, screen: &mut Screen, mut files: Files) {
+    files.keybindings.extend_from_slice(&core.found.personal.keybindings);
+    files.themes.extend_from_slice(&core.found.personal.themes);
     let mut faults = Vec::new();
     screen.keymap = Keymap::read(&files.keybindings, &mut faults);
     let personal = &mut screen.personal;

@@ -9,8 +9,8 @@ pub const COMPANION_FILE: &str = "companion.json";
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Job {
-    /// Reads from wych's home, and then from a trusted project's `.wych`.
-    Load { home: PathBuf, project: Option<PathBuf> },
+    /// Reads from wych's home, which is here.
+    Load(PathBuf),
     /// Never replaces a file.
     Create { path: PathBuf, text: String },
 }

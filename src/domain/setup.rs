@@ -19,6 +19,8 @@ pub struct Found {
     pub keys: BTreeMap<String, KeySource>,
     /// Where each added folder, as the settings write it, really is.
     pub folders: BTreeMap<String, PathBuf>,
+    /// Those of the project's key bindings and themes that are trusted.
+    pub personal: super::personal::Files,
     /// What the project's files ask for, and do not get without the user's trust.
     pub withheld: Vec<Grant>,
     /// Whether any of that is new since the user was last asked.

@@ -2,21 +2,21 @@
 
 use super::buddy::Buddy;
 use super::themes::Themes;
-use crate::domain::personal::Job;
+use crate::domain::personal::Files;
 
 #[derive(Debug, Default)]
 pub struct Personal {
     pub themes: Themes,
     /// `None` until the files have been read.
     pub buddy: Option<Buddy>,
-    /// The last load that was asked for.
-    pub asked: Option<Job>,
+    /// The project's files, as they were when the user's were last asked for.
+    pub asked_with: Option<Files>,
     /// What was wrong with the files at the last load, which need not be said twice.
     pub faults: Vec<String>,
 }
 
 impl Personal {
     pub fn reload(&mut self) {
-        self.asked = None;
+        self.asked_with = None;
     }
 }

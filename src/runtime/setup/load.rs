@@ -15,6 +15,7 @@ use crate::host::trust::Trust;
 use crate::host::{paths, settings};
 use crate::policy::settings::check;
 use crate::runtime::launch::{is_set, var};
+use crate::runtime::personal;
 
 pub const LOCAL_FILE: &str = "settings.local.json";
 
@@ -67,6 +68,11 @@ impl Sources {
             layers.files.push(file);
         }
         Keys::gather(self, &layers.settings()?, is_trusted)?.install(&self.credentials, &mut found);
+        found.personal = personal::of_project(self, |grant| {
+            let is_kept = is_trusted(&grant);
+            found.withheld.extend((!is_kept).then_some(grant));
+            is_kept
+        });
         found.is_trust_due = found.withheld.iter().any(|grant| answer(grant).is_none());
         Ok(Loaded { files: layers.files, found, warnings })
     }

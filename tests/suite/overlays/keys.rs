@@ -85,3 +85,17 @@ fn the_file_is_read_as_windows_saves_it() {
     pty.send("\x1bh");
     pty.wait_for("─ Keys");
 }
+
+#[test]
+fn a_projects_keys_count_only_once_they_are_trusted() {
+    let provider = Provider::script([]);
+    let sandbox = Sandbox::new(&provider);
+    sandbox.write("../home/.wych/keybindings.json", r#"{"help": "Alt+H"}"#);
+    sandbox.write(".wych/keybindings.json", r#"{"help": "Alt+P"}"#);
+    for (answer, key) in [("\x03", "Alt+H"), ("2", "Alt+P")] {
+        let mut pty = Pty::wych(&sandbox, &[]);
+        pty.wait_for(".wych/keybindings.json: key bindings");
+        pty.send(answer);
+        pty.wait_for(&format!("{key} for keys"));
+    }
+}
