@@ -33,6 +33,8 @@ struct Bench {
 impl Bench {
     fn new(answers: impl Iterator<Item = String>) -> Self {
         let mut boot = boot(SCREEN.width, SCREEN.height);
+        // Or the long conversation would be compacted before the reply.
+        boot.model.window = 1 << 32;
         for answer in answers {
             boot.session.messages.push(Arc::new(Message::user(vec![Block::text("And then?")])));
             boot.session.messages.push(Arc::new(Message::assistant(vec![Block::text(answer)])));
@@ -75,6 +77,8 @@ impl Bench {
         self.draw(Frame::Whole);
         let first = start.elapsed();
         self.driver.submit("Go on");
+        // A long conversation is sent only once its cost has been confirmed.
+        self.driver.press("Enter");
         self.stream(format!("```rust\n{}", code(0, lines)));
         self.draw(Frame::Whole);
         let key = self.time(Frame::Echo, |it, _| it.driver.type_text("a"));
