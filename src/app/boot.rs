@@ -64,9 +64,7 @@ pub fn init(boot: Boot, at: Stamp) -> Result<(State, Vec<Cmd>), String> {
 
     let mut cmds = Vec::new();
     let mut front = match front_end {
-        FrontEnd::Tui(look) => {
-            Front::Tui(Box::new(Screen::new(look, Transcript::new(session.unabridged()))))
-        }
+        FrontEnd::Tui(look) => Front::Tui(Box::new(Screen::new(look, Transcript::new(&session)))),
         FrontEnd::Headless { prompt, source, format, stdout_is_terminal } => {
             let input = Input::open(source, prompt, at, &mut cmds);
             Front::Headless(Box::new(Headless::new(input, format, stdout_is_terminal)))

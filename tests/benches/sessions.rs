@@ -38,7 +38,7 @@ fn open(messages: usize) {
     let open = || {
         let session = store.open(id(), PROJECT.into()).unwrap().session;
         assert_eq!(session.messages.len(), messages / 4 * 4);
-        (Transcript::new(session.unabridged()), session)
+        (Transcript::new(&session), session)
     };
     let megabytes = home.path().join("sessions/s0.jsonl").metadata().unwrap().len() as f64 / 1e6;
     time(&format!("open {messages} messages ({megabytes:.1} MB)"), open);

@@ -154,7 +154,7 @@ mod tests {
         "e\u{301}",
         "a line that is long enough",
         "a line that is not",
-        "日本語 and some more words here",
+        "日本語 and some more words now",
         "123456789012345678901234567890",
         "1234567890123456789012345678日",
     ];

@@ -22,14 +22,14 @@ pub fn start(job: Job, core: &mut Core) {
     core.outputs.push(Output::Cmd(Cmd::Sessions(job)));
 }
 
-/// Names an earlier session on the screen of an empty one.
+/// Offers an earlier session on the screen of an empty one, which shows none of its words.
 pub fn offer(last: Meta, core: &Core, screen: &mut Screen) {
     let how = match screen.keymap.keys(Action::Resume).first() {
         Some(key) if !core.shared.settings.plain => (*key).to_owned(),
         _ => format!("/resume {}", last.id),
     };
-    let (title, age) = (&last.title, age(last.updated, core.now));
-    let text = format!("Last here, {age}: {title}\n{how} continues it; /resume lists all.");
+    let age = age(last.updated, core.now);
+    let text = format!("{how} continues the last conversation here ({age}); /resume lists all.");
     screen.transcript.note(Level::Info, text);
     screen.sessions.offered = Some(last.id);
 }
@@ -82,7 +82,7 @@ fn check_idle(core: &Core) -> Result<(), String> {
 pub fn switch(session: Session, core: &mut Core, screen: &mut Screen) {
     let left = core.record.is_started().then(|| core.record.meta.clone());
     let Meta { title, cwd, .. } = session.meta.clone();
-    screen.transcript = Transcript::new(session.unabridged());
+    screen.transcript = Transcript::new(&session);
     (screen.sessions, screen.extractor) = Default::default();
     core.switch(session);
     match left {

@@ -20,7 +20,7 @@ use std::sync::Arc;
 pub use place::{Found, Place, Released, Scroll};
 
 use crate::agent::{Agent, Part};
-use crate::domain::{Block, Fact, Message, Outcome, Role, ToolCall};
+use crate::domain::{Block, Fact, Message, Outcome, Role, Session, ToolCall};
 use crate::tools;
 
 #[derive(Debug, Default)]
@@ -109,16 +109,18 @@ impl Entry {
 }
 
 impl Transcript {
-    pub fn new<'a>(history: impl IntoIterator<Item = &'a Arc<Message>>) -> Self {
+    /// All that was said in `session`, including what a compaction has since replaced.
+    pub fn new(session: &Session) -> Self {
         let mut transcript = Self { entries: vec![Entry::Header], ..Self::default() };
-        history.into_iter().for_each(|message| transcript.append(message));
+        session.unabridged().for_each(|message| transcript.append(message));
+        if !session.compactions.is_empty() {
+            transcript
+                .note(Level::Info, "Earlier messages were compacted. /context has the summary.");
+        }
         transcript
     }
 
     pub fn append(&mut self, message: &Arc<Message>) {
-        if message.summary().is_some() {
-            self.note(Level::Info, "Earlier messages were compacted. /context has the summary.");
-        }
         for (index, block) in message.content.iter().enumerate() {
             let at = BlockRef(Arc::clone(message), index);
             match block {

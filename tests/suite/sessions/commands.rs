@@ -49,7 +49,10 @@ fn clear_starts_a_session_that_knows_only_its_surroundings_and_offers_the_old_on
     let mut wych = after_a_turn();
     wych.submit("/clear");
     let screen = wych.screen();
-    assert!(screen.contains("Last here, just now: look") && !screen.contains("Seen."), "{screen}");
+    assert!(
+        screen.contains("last conversation here (just now)") && !screen.contains("Seen."),
+        "{screen}"
+    );
     let core = &wych.state().core;
     assert_eq!(core.record.cost_usd(&core.shared.ledger), 0.0);
     assert!(matches!(jobs(&wych)[..], [Job::Begin(new)] if new.meta.id != id("test")));
@@ -102,7 +105,7 @@ fn a_new_title_is_journalled_at_once() {
 fn the_offered_session_is_one_key_away_and_keeps_its_system_prompt() {
     let last = Meta { title: "Fix the sum".into(), updated: START, ..meta("first") };
     let mut wych = Driver::new(Boot { last: Some(last), ..boot(80, 24) });
-    assert!(wych.screen().contains("Ctrl+S continues it"));
+    assert!(wych.screen().contains("Ctrl+S continues"));
     wych.press("Ctrl+S");
     assert_eq!(jobs(&wych), [&Job::Resume(id("first"))]);
     let session = Box::new(format::session());

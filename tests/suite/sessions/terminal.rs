@@ -54,10 +54,10 @@ fn auto_resume_yields_to_new_to_the_variable_and_to_headless_runs() {
     sandbox.run(&["one"]);
     sandbox.run(&["two"]);
     assert_eq!(provider.request(1).messages().len(), 1);
-    Pty::wych(&sandbox, &["--new"]).wait_for("Last here, just now: two");
+    Pty::wych(&sandbox, &["--new"]).wait_for("last conversation here (just now)");
     Pty::wych(&sandbox, &[]).wait_for("Heard two");
     let sandbox = sandbox.with("WYCH_FRESH", "1");
-    Pty::wych(&sandbox, &[]).wait_for("Ctrl+S continues it");
+    Pty::wych(&sandbox, &[]).wait_for("Ctrl+S continues");
 }
 
 #[test]
