@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::{Core, Limits, Output, prompt};
+use super::{Core, Limits, Output, prompt, surroundings};
 use crate::domain::settings::{Change, Edit, Layers, Scope};
 use crate::domain::setup::{Found, Job};
 use crate::domain::{Cmd, Model, Settings};
@@ -100,7 +100,7 @@ impl Core {
             agent.switch_model(Arc::new(model));
         }
         if let Some(notice) = prompt::effort_change(old.effort, shared.settings.effort) {
-            agent.brief("effort", notice.into());
+            agent.brief(surroundings::EFFORT, notice.into());
         }
         let added = shared.policy.workspace.iter().filter(|it| !before.workspace.contains(it));
         added.for_each(|folder| agent.notify(prompt::added_folder(folder)));
@@ -112,5 +112,6 @@ impl Core {
             let mode = mode.as_ref().and_then(|mode| mode.parse().ok());
             self.set_mode(mode.unwrap_or_default());
         }
+        self.revise_surroundings();
     }
 }

@@ -1,6 +1,6 @@
 //! The part of the state that is the same under every front end.
 
-use super::{Agent, Context, Output, Record, Shared, prompt};
+use super::{Agent, Context, Output, Record, Shared, prompt, surroundings};
 use crate::domain::Stamp;
 use crate::domain::settings::Layers;
 use crate::domain::setup::Found;
@@ -16,6 +16,7 @@ pub struct Core {
     pub layers: Layers,
     pub found: Found,
     pub record: Record,
+    pub is_repository: bool,
     /// Set once the program is to end with this code. It does when the agent has stopped.
     pub exit: Option<u8>,
     /// What has been produced in this update, until the reducer routes it.
@@ -31,9 +32,10 @@ impl Core {
 
     pub fn set_mode(&mut self, mode: Mode) {
         if let Some(notice) = prompt::mode_change(self.shared.policy.mode, mode) {
-            self.agent.brief("mode", notice.into());
+            self.agent.brief(surroundings::MODE, notice.into());
         }
         self.shared.policy.mode = mode;
+        self.revise_surroundings();
         self.agent.reconsider();
     }
 }

@@ -103,27 +103,31 @@ pub fn added_folder(folder: &Path) -> String {
     format!("Also in the workspace: {}", folder.display())
 }
 
+/// For when `ultracode` begins, and for when it ends.
+pub(super) const THOROUGH: [&str; 2] = [
+    "From now on the user wants your most thorough work. Plan each task before you change \
+     anything. Do independent parts in parallel, and delegate them if you have a tool for that. \
+     Verify the result by running it before you call it done.",
+    "The user no longer asks for extra thoroughness. Work as usual.",
+];
+
+/// For when plan mode begins, and for when it ends.
+pub(super) const PLANNING: [&str; 2] = [
+    "Plan mode is on: nothing may be changed. Investigate with read-only calls, then propose a \
+     concrete plan and wait.",
+    "Plan mode is off: you may make changes again.",
+];
+
 /// What the model must know about a change of effort, if anything.
 pub fn effort_change(from: Option<Level>, to: Option<Level>) -> Option<&'static str> {
-    match [from, to].map(|level| level == Some(Level::Ultracode)) {
-        [false, true] => Some(
-            "From now on the user wants your most thorough work. Plan each task before you change \
-             anything. Do independent parts in parallel, and delegate them if you have a tool for \
-             that. Verify the result by running it before you call it done.",
-        ),
-        [true, false] => Some("The user no longer asks for extra thoroughness. Work as usual."),
-        _ => None,
-    }
+    change([from, to].map(|level| level == Some(Level::Ultracode)), THOROUGH)
 }
 
 /// What the model must know about a change of mode, if anything.
 pub fn mode_change(from: Mode, to: Mode) -> Option<&'static str> {
-    match (from == Mode::Plan, to == Mode::Plan) {
-        (false, true) => Some(
-            "Plan mode is on: nothing may be changed. Investigate with read-only calls, then \
-             propose a concrete plan and wait.",
-        ),
-        (true, false) => Some("Plan mode is off: you may make changes again."),
-        _ => None,
-    }
+    change([from, to].map(|mode| mode == Mode::Plan), PLANNING)
+}
+
+fn change([was_on, is_on]: [bool; 2], [on, off]: [&'static str; 2]) -> Option<&'static str> {
+    (was_on != is_on).then_some(if is_on { on } else { off })
 }

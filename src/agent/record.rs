@@ -6,9 +6,19 @@ use super::title::Opening;
 use super::{Agent, Event, Ledger};
 use crate::domain::{Cmd, Entry, Message, Meta, Session, Stamp, System};
 
+/// Whether the session's files have all of it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Saving {
+    Whole,
+    Behind,
+    /// Behind, and the user has been told since that leaving would lose the rest.
+    Warned,
+}
+
 #[derive(Debug)]
 pub struct Record {
     pub meta: Meta,
+    pub saving: Saving,
     pub(super) opening: Option<Opening>,
     /// What the journal last said of the session, if it has been started.
     written: Option<Meta>,
@@ -31,6 +41,7 @@ impl Record {
             earlier_cost_usd: current.cost_usd,
             other_cost_usd: ledger.cost_usd,
             meta: current,
+            saving: Saving::Whole,
             opening: None,
         }
     }

@@ -1,6 +1,5 @@
 //! Moves an idle agent from one session to another.
 
-use std::mem;
 use std::sync::Arc;
 
 use xxhash_rust::xxh3::xxh3_128;
@@ -48,6 +47,7 @@ impl Core {
         self.record = Record::new(&session, meta.clone(), &self.shared.ledger);
         let (agent, mut cx) = self.lend();
         agent.restart(Session { meta, ..session }, &mut cx);
+        self.introduce();
     }
 }
 
@@ -59,9 +59,6 @@ impl Agent {
         let Session { meta, system, messages, compactions } = session;
         let mut setup = self.setup.clone();
         setup.system = setup.briefing.freeze(system);
-        let old = mem::replace(self, Self::new(setup, meta.cwd, messages, compactions));
-        for (topic, text) in old.standing {
-            self.brief(topic, text);
-        }
+        *self = Self::new(setup, meta.cwd, messages, compactions);
     }
 }

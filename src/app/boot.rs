@@ -86,16 +86,10 @@ pub fn init(boot: Boot, at: Stamp) -> Result<(State, Vec<Cmd>), String> {
         front.warn(warning, &mut cmds);
     }
 
-    let surroundings = prompt::surroundings(&project, boot.is_repository, policy.mode, at);
     let Session { system, messages, compactions, .. } = session;
     let Config { limits, layers, found, .. } = config.clone();
     let setup = setup(config, model, &policy, instructions, system, &front)?;
-    let mut agent = Agent::new(setup, project, messages, compactions);
-    agent.brief("surroundings", surroundings);
-    policy.workspace[1..].iter().for_each(|folder| agent.notify(prompt::added_folder(folder)));
-    if let Some(notice) = prompt::effort_change(None, settings.effort) {
-        agent.brief("effort", notice.into());
-    }
+    let agent = Agent::new(setup, project, messages, compactions);
     let shared = Shared {
         fallback,
         settings,
@@ -113,9 +107,11 @@ pub fn init(boot: Boot, at: Stamp) -> Result<(State, Vec<Cmd>), String> {
         layers,
         found,
         record,
+        is_repository: boot.is_repository,
         exit: None,
         outputs: Vec::new(),
     });
+    core.introduce();
     if let (Front::Tui(screen), Some(last)) = (&mut front, boot.last)
         && !core.record.is_started()
     {

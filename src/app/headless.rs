@@ -23,10 +23,23 @@ pub fn step(core: &mut Core, headless: &mut Headless, cmds: &mut Vec<Cmd>) -> bo
         }
         Some(Step::Prompt(text)) => {
             headless.begin(core, cmds);
-            core.agent.prompt(text);
+            if let Err(why) = submit(text, core) {
+                headless.end(&Ending::Failed(why), core, cmds);
+            }
         }
         Some(Step::Reject(why)) => headless.end(&Ending::Failed(why), core, cmds),
         Some(Step::Finish) => core.exit = Some(headless.exit_code()),
     }
     true
+}
+
+/// `/compact` is the one command that needs no screen. Any other text is for the model.
+fn submit(text: String, core: &mut Core) -> Result<(), String> {
+    let (agent, cx) = core.lend();
+    let line = text.trim();
+    match line.split_once(char::is_whitespace).unwrap_or((line, "")) {
+        ("/compact", instructions) => return agent.compact(instructions.trim(), &cx),
+        _ => agent.prompt(text),
+    }
+    Ok(())
 }

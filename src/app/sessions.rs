@@ -1,7 +1,7 @@
 //! When sessions are saved, and what becomes of the answers to jobs on saved sessions.
 
 use super::Front;
-use crate::agent::Core;
+use crate::agent::{Core, Saving};
 use crate::domain::sessions::{Done, Job};
 use crate::domain::{Cmd, Refresh};
 use crate::ui::sessions::{self, browser, export};
@@ -21,8 +21,13 @@ pub fn rest(core: &mut Core, front: &Front, cmds: &mut Vec<Cmd>) {
 
 pub fn receive(done: Done, core: &mut Core, front: &mut Front, cmds: &mut Vec<Cmd>) {
     match (done, front) {
-        (Done::NotSaving(cause), front) => front.warn(Done::not_saving(&cause), cmds),
+        (Done::NotSaving(cause), front) => {
+            core.record.saving = Saving::Behind;
+            front.warn(Done::not_saving(&cause), cmds);
+        }
+        (Done::Unsaved, _) => core.record.saving = Saving::Behind,
         (Done::Saving, front) => {
+            core.record.saving = Saving::Whole;
             front
                 .warn("This conversation is being saved again, with nothing missing.".into(), cmds);
         }

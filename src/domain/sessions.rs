@@ -36,6 +36,8 @@ pub enum Done {
     InTheWay(Export),
     /// The journal cannot be written, for this reason.
     NotSaving(String),
+    /// One more entry was not written, for a reason that the user knows.
+    Unsaved,
     /// It can again, and nothing is missing from it.
     Saving,
     /// Says what could not be done, and why.

@@ -1,6 +1,7 @@
 //! The values of the user's keys. The rest of wych knows them only by name.
 
 use std::cmp::Reverse;
+use std::collections::BTreeSet;
 use std::fmt;
 use std::sync::{Arc, PoisonError, RwLock, RwLockReadGuard};
 
@@ -9,9 +10,12 @@ use crate::domain::{KEY_NAMES, Settings};
 /// Anything shorter is a placeholder for a server that takes any key, such as `none` or `ollama`,
 /// and removing it would damage ordinary text.
 const MIN_SECRET_BYTES: usize = 12;
+/// A title or long output may be cut in the middle of a key. This much of its start gives it away,
+/// and is more than the prefix that a vendor's keys share.
+const MIN_START_BYTES: usize = 16;
 const REDACTED: &str = "[redacted]";
 
-/// The variables that hold keys, which commands must not inherit.
+/// The variables that may hold keys.
 pub fn names(settings: &Settings) -> Vec<String> {
     let own = settings.providers.values().filter_map(|provider| provider.key_variable.clone());
     KEY_NAMES.map(str::to_owned).into_iter().chain(own).collect()
@@ -24,6 +28,8 @@ pub struct Credentials(Arc<RwLock<Keys>>);
 #[derive(Default)]
 struct Keys {
     current: Vec<(String, String)>,
+    /// Every name of this run.
+    names: BTreeSet<String>,
     /// Every value of this run, the longest first in case one contains another.
     secrets: Vec<String>,
 }
@@ -37,21 +43,35 @@ impl Credentials {
 
     /// Takes names and values.
     pub fn replace(&self, keys: impl Iterator<Item = (String, String)>) {
-        let Keys { current, secrets } =
-            &mut *self.0.write().unwrap_or_else(PoisonError::into_inner);
-        *current = keys.map(|(name, value)| (name, value.trim().to_owned())).collect();
+        let mut current: Vec<_> = keys.map(|(name, key)| (name, key.trim().to_owned())).collect();
         current.sort_by_key(|(_, value)| Reverse(value.len()));
-        secrets.extend(current.iter().map(|(_, value)| value.clone()));
+        self.conceal(current.iter().map(|(_, value)| value));
+        let mut keys = self.0.write().unwrap_or_else(PoisonError::into_inner);
+        keys.names.extend(current.iter().map(|(name, _)| name.clone()));
+        keys.current = current;
+    }
+
+    /// Has these values redacted, whether or not they are in use.
+    pub fn conceal<'a>(&self, values: impl Iterator<Item = &'a String>) {
+        let secrets = &mut self.0.write().unwrap_or_else(PoisonError::into_inner).secrets;
+        secrets.extend(values.map(|value| value.trim().to_owned()));
         secrets.retain(|value| value.len() >= MIN_SECRET_BYTES);
         secrets.sort_by(|a, b| (b.len(), b).cmp(&(a.len(), a)));
         secrets.dedup();
     }
 
-    /// `text` without the value of any key.
+    /// `text` without the value of any key, or the start of one.
     pub fn redact(&self, text: &str) -> String {
         let keys = self.keys();
-        let found = keys.secrets.iter().filter(|secret| text.contains(*secret));
-        found.fold(text.to_owned(), |text, secret| text.replace(secret, REDACTED))
+        let found: Vec<_> = keys.secrets.iter().filter(|it| text.contains(start(it))).collect();
+        // Whole keys first, as one may be the start of another.
+        let text = found.iter().fold(text.to_owned(), |text, key| text.replace(*key, REDACTED));
+        found.iter().fold(text, |text, key| without_starts(&text, key))
+    }
+
+    /// Whether commands must not inherit this variable.
+    pub(super) fn is_key_variable(&self, name: &str) -> bool {
+        KEY_NAMES.contains(&name) || self.keys().names.contains(name)
     }
 
     pub(super) fn get(&self, name: &str) -> Option<String> {
@@ -61,6 +81,22 @@ impl Credentials {
     fn keys(&self) -> RwLockReadGuard<'_, Keys> {
         self.0.read().unwrap_or_else(PoisonError::into_inner)
     }
+}
+
+fn start(key: &str) -> &str {
+    key.get(..MIN_START_BYTES).unwrap_or(key)
+}
+
+fn without_starts(text: &str, key: &str) -> String {
+    let key_rest = &key[start(key).len()..];
+    let mut pieces = text.split(start(key));
+    let first = pieces.next().unwrap_or_default().to_owned();
+    pieces.fold(first, |text, piece| {
+        // The text may be JSON, whose quotes and escapes have to stay whole.
+        let same = |(a, b): &(u8, u8)| a == b && a.is_ascii() && !b"\"\\".contains(a);
+        let cut = piece.bytes().zip(key_rest.bytes()).take_while(same).count();
+        text + REDACTED + &piece[cut..]
+    })
 }
 
 impl fmt::Debug for Credentials {
@@ -88,6 +124,13 @@ mod tests {
     fn redaction_removes_whole_keys_and_spares_placeholders() {
         let text = credentials().redact("ollama sk-0123456789ab-and-more, sk-0123456789ab.");
         assert_eq!(text, "ollama [redacted], [redacted].");
+    }
+
+    #[test]
+    fn a_key_that_was_cut_short_is_removed_too() {
+        let credentials = Credentials::from_vars(&|_| Some("sk-ant-api03-0123456789abcdef".into()));
+        let text = credentials.redact("sk-ant-api03-0123456789a… is like sk-ant-api03-xyz");
+        assert_eq!(text, "[redacted]… is like sk-ant-api03-xyz");
     }
 
     #[test]

@@ -15,7 +15,6 @@ use super::setup::load::Sources;
 use super::setup::start;
 use super::terminal;
 use crate::app::{self, Boot, Config, FrontEnd};
-use crate::host::credentials;
 use crate::host::log;
 use crate::host::shell::Shell;
 use crate::policy::Rule;
@@ -65,7 +64,7 @@ pub fn launch(launch: Launch) -> Result<u8, String> {
     let session = sessions.start(launch.resume, settings.auto_resume && can_ask, &mut warnings)?;
     let model = start::model(&config, &settings, &session.meta.model, can_ask, &mut warnings)?;
 
-    let shell = Shell::new(wych_home.join("output"), credentials::names(&settings));
+    let shell = Shell::new(wych_home.join("output"), credentials.clone());
     let policy =
         sources.policy(&config, &settings, [launch.allow, launch.deny], &launch.folders)?;
     let reader = Reader::new(&policy, &project, credentials.clone());

@@ -68,14 +68,17 @@ impl Sessions {
         self.store.last_in(&self.project)
     }
 
-    /// Reports only the first of a run of failures, and its end.
+    /// Gives a cause only for the first of a run of failures.
     pub fn save(&mut self, entry: &Entry) -> Option<Msg> {
-        let result = self.journal.as_mut()?.append(entry);
-        let has_changed =
-            std::mem::replace(&mut self.is_failing, result.is_err()) != result.is_err();
-        let done =
-            result.map_or_else(|error| Done::NotSaving(error.to_string()), |()| Done::Saving);
-        has_changed.then_some(Msg::Sessions(done))
+        let Some(journal) = &mut self.journal else { return Some(Msg::Sessions(Done::Unsaved)) };
+        let result = journal.append(entry);
+        let was_failing = std::mem::replace(&mut self.is_failing, result.is_err());
+        let done = match result {
+            Ok(()) => was_failing.then_some(Done::Saving)?,
+            Err(_) if was_failing => Done::Unsaved,
+            Err(error) => Done::NotSaving(error.to_string()),
+        };
+        Some(Msg::Sessions(done))
     }
 
     /// A switch happens here and now, and its answer is returned, so that no entry and no key can
@@ -87,7 +90,8 @@ impl Sessions {
             Job::Resume(id) => {
                 return Some(Msg::Sessions(self.resume(id).unwrap_or_else(Done::Failed)));
             }
-            Job::Begin(session) => {
+            Job::Begin(mut session) => {
+                self.complete_fork(&mut session);
                 // Whatever happens, the new session's entries must not go into the old journal.
                 self.journal = None;
                 let failure = self.create(*session).and_then(|opened| self.adopt(opened.journal));
@@ -126,6 +130,17 @@ impl Sessions {
 
     fn create(&self, session: Session) -> Result<Opened, String> {
         self.store.create(session).map_err(|error| format!("Cannot save a session: {error}"))
+    }
+
+    /// The program holds only the latest compaction, so a copy gets the earlier ones from the files
+    /// of the session that it leaves, if those are whole.
+    fn complete_fork(&self, fork: &mut Session) {
+        let is_abridged = fork.unabridged().next().is_some_and(|first| first.summary().is_some());
+        let journal = self.journal.as_ref().filter(|_| is_abridged && !self.is_failing);
+        if let Some(saved) = journal.and_then(|journal| self.store.read(journal.id()).ok()) {
+            let earlier = saved.compactions.len().saturating_sub(fork.compactions.len());
+            fork.compactions.splice(..0, saved.compactions.into_iter().take(earlier));
+        }
     }
 
     fn resume(&mut self, id: SessionId) -> Result<Done, String> {

@@ -12,6 +12,7 @@ use serde_json::{Value, json};
 use tokio::runtime::Runtime;
 use tokio_util::sync::CancellationToken;
 use wych::domain::{Effect, Target, ToolCall, ToolJob};
+use wych::host::credentials::Credentials;
 use wych::host::shell::Shell;
 use wych::policy::{Mode, Policy};
 use wych::tools::run::{Link, run};
@@ -43,7 +44,7 @@ fn main() {
         home: root.join("home"),
         wych_home: root.join("home/.wych"),
     };
-    let shell = Arc::new(Shell::new(policy.wych_home.clone(), Vec::new()));
+    let shell = Arc::new(Shell::new(policy.wych_home.clone(), Credentials::default()));
     let bench = Bench { root, hidden: policy.hidden(), runtime, shell };
 
     let rg = |args: &[&'static str]| [&["rg", "--hidden", "--glob=!.git"], args, &["."]].concat();

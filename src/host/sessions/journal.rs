@@ -15,6 +15,8 @@ use crate::host::private;
 
 /// A shorter journal loads in a few milliseconds by itself.
 const MIN_SNAPSHOT_BYTES: u64 = 1 << 20;
+/// Making a snapshot holds the whole session in memory, so a longer journal gets no further one.
+const MAX_SNAPSHOT_BYTES: u64 = 32 << 20;
 /// How much the journal grows between snapshots. Any factor keeps the bytes written linear.
 const SNAPSHOT_GROWTH: u64 = 2;
 
@@ -41,6 +43,10 @@ impl Journal {
         Self { store, id, lock, file, seq, sound_bytes, snapshot_bytes, unwritten, unannounced }
     }
 
+    pub fn id(&self) -> &SessionId {
+        &self.id
+    }
+
     /// After a failure the entry is kept, and is written with the next.
     pub fn append(&mut self, entry: &Entry) -> io::Result<()> {
         self.queue(entry)?;
@@ -58,7 +64,7 @@ impl Journal {
         if let Some(meta) = self.unannounced.take() {
             drop(self.store.announce(&meta));
         }
-        if self.sound_bytes >= MIN_SNAPSHOT_BYTES.max(self.snapshot_bytes * SNAPSHOT_GROWTH) {
+        if is_snapshot_due(self.sound_bytes, self.snapshot_bytes) {
             self.snapshot_bytes = self.sound_bytes;
             let (store, id) = (self.store.clone(), self.id.clone());
             let save =
@@ -131,6 +137,11 @@ impl Journal {
     }
 }
 
+/// Takes the journal's length now, and at its last snapshot.
+fn is_snapshot_due(bytes: u64, last: u64) -> bool {
+    (MIN_SNAPSHOT_BYTES.max(last * SNAPSHOT_GROWTH)..=MAX_SNAPSHOT_BYTES).contains(&bytes)
+}
+
 impl Drop for Journal {
     fn drop(&mut self) {
         // The last chance for a disk that was full.
@@ -139,5 +150,21 @@ impl Drop for Journal {
         }
         // Closing would not be enough while a child that is being started has a copy of the file.
         drop(self.lock.as_ref().map(File::unlock));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn snapshots_come_as_the_journal_doubles_and_then_stop() {
+        let mut taken = vec![0];
+        for mebibytes in 0..1000 {
+            if is_snapshot_due(mebibytes << 20, taken[taken.len() - 1] << 20) {
+                taken.push(mebibytes);
+            }
+        }
+        assert_eq!(taken[1..], [1, 2, 4, 8, 16, 32]);
     }
 }

@@ -13,6 +13,7 @@ use std::sync::Arc;
 pub use self::spill::Spill;
 use self::unix::Watchdog;
 pub use self::unix::{Exit, Process, Whereabouts};
+use super::credentials::Credentials;
 
 /// Keeps programs from waiting for a person who is not there.
 const UNATTENDED: &[(&str, &str)] = &[
@@ -35,14 +36,14 @@ const TERMINAL_VARS: &[&str] = &["GPG_TTY", "SSH_TTY", "TTY"];
 #[derive(Debug)]
 pub struct Shell {
     spill_dir: PathBuf,
-    hidden_vars: Vec<String>,
+    credentials: Credentials,
     watchdog: Arc<Watchdog>,
 }
 
 impl Shell {
-    /// Long output is saved under `spill_dir`. Commands do not get the `hidden_vars`.
-    pub fn new(spill_dir: PathBuf, hidden_vars: Vec<String>) -> Self {
-        Self { spill_dir, hidden_vars, watchdog: Arc::default() }
+    /// Long output is saved under `spill_dir`. Commands get no variable that holds a key.
+    pub fn new(spill_dir: PathBuf, credentials: Credentials) -> Self {
+        Self { spill_dir, credentials, watchdog: Arc::default() }
     }
 
     pub fn start(&self, command: &str, dir: &Path) -> io::Result<Process> {
@@ -56,9 +57,9 @@ impl Shell {
 
     fn environment(&self) -> impl Iterator<Item = (OsString, OsString)> {
         let inherited = std::env::vars_os().filter(|(name, _)| {
-            let hidden = self.hidden_vars.iter().map(String::as_str);
+            let is_key = name.to_str().is_some_and(|it| self.credentials.is_key_variable(it));
             let replaced = UNATTENDED.iter().map(|(name, _)| *name);
-            !hidden.chain(replaced).chain(TERMINAL_VARS.iter().copied()).any(|other| name == other)
+            !is_key && !replaced.chain(TERMINAL_VARS.iter().copied()).any(|other| name == other)
         });
         inherited.chain(UNATTENDED.iter().map(|&(name, value)| (name.into(), value.into())))
     }

@@ -33,7 +33,10 @@ impl Keys {
         this.addresses.extend(variables.filter_map(set));
         this.add(names.iter().filter_map(|name| set(name)), &KeySource::Environment);
         let store = Store::in_home(&sources.wych_home);
-        this.add(store.keys()?, &KeySource::File(store.0));
+        let stored = store.keys()?;
+        // One that the environment overrides is no less secret.
+        sources.credentials.conceal(stored.values());
+        this.add(stored, &KeySource::File(store.0));
 
         // An address from the project must never get a key of the user's.
         let keyless = PROVIDERS.iter().filter(|it| !it.keys.iter().any(|key| this.has(key)));

@@ -86,7 +86,7 @@ impl Headless {
         if let Some(output) = run.structured_output {
             cmds.push(self.print(&output.to_string(), true));
         }
-        if *ending != Ending::Finished {
+        if !matches!(ending, Ending::Finished | Ending::Compacted) {
             cmds.push(warn(ending));
         }
     }

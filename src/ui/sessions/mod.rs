@@ -7,7 +7,7 @@ pub mod export;
 use super::Screen;
 use super::keymap::Action;
 use super::transcript::{Level, Transcript};
-use crate::agent::{Core, MAX_TITLE_CHARS, Output};
+use crate::agent::{Core, MAX_TITLE_CHARS, Output, Saving};
 use crate::domain::sessions::Job;
 use crate::domain::{Cmd, Meta, Session, SessionId, Stamp};
 
@@ -46,12 +46,13 @@ pub fn resume(id: SessionId, core: &mut Core) -> Result<(), String> {
     if id == core.record.meta.id {
         return Ok(());
     }
-    check_idle(core)?;
+    check_leaving(core)?;
     start(Job::Resume(id), core);
     Ok(())
 }
 
 pub fn clear(core: &mut Core, screen: &mut Screen) -> Result<(), String> {
+    check_leaving(core)?;
     begin(Session::new(core.fresh_session_id(), core.record.meta.cwd.clone()), core, screen)
 }
 
@@ -78,9 +79,22 @@ fn check_idle(core: &Core) -> Result<(), String> {
     core.agent.is_idle().then_some(()).ok_or_else(refusal)
 }
 
+/// Refuses once to leave a conversation that is only in memory.
+fn check_leaving(core: &mut Core) -> Result<(), String> {
+    const UNSAVED: &str = "This conversation is not saved, and leaving it loses what is missing. \
+        /export writes it to a file. Do this again to leave anyway.";
+    check_idle(core)?;
+    if core.record.saving == Saving::Behind {
+        core.record.saving = Saving::Warned;
+        return Err(UNSAVED.into());
+    }
+    Ok(())
+}
+
 /// Shows `session`, which the runtime journals from here on.
 pub fn switch(session: Session, core: &mut Core, screen: &mut Screen) {
-    let left = core.record.is_started().then(|| core.record.meta.clone());
+    let is_saved = core.record.is_started() && core.record.saving == Saving::Whole;
+    let left = is_saved.then(|| core.record.meta.clone());
     let Meta { title, cwd, .. } = session.meta.clone();
     screen.transcript = Transcript::new(&session);
     (screen.sessions, screen.extractor) = Default::default();

@@ -73,3 +73,33 @@ fn a_kill_between_two_calls_loses_no_history_and_reruns_nothing() {
         assert_eq!(sandbox.read("count").unwrap(), "once\n");
     }
 }
+
+#[test]
+fn compact_is_a_command_and_not_a_prompt() {
+    let long = || say(&"Words. ".repeat(500));
+    let provider = Provider::script([long(), long(), long(), say("The gist."), say("Onward.")]);
+    let sandbox = Sandbox::new(&provider);
+    let run = sandbox.run(&["/compact"]);
+    assert!(run.code == Some(1) && run.stderr.contains("nothing to compact"), "{run:?}");
+    for prompt in ["one", "two", "three"] {
+        sandbox.run(&[prompt, "-c"]);
+    }
+    let run = sandbox.run(&["/compact mind the walrus", "-c"]);
+    assert!(run.code == Some(0) && run.stderr.contains("Compacted the conversation"), "{run:?}");
+    assert!(provider.request(3).raw.contains("mind the walrus"));
+    sandbox.run(&["four", "-c"]);
+    assert!(provider.request(4).user_texts().concat().contains("The gist."));
+}
+
+#[test]
+fn a_resumed_conversation_is_released_from_an_earlier_runs_plan_mode_and_effort() {
+    let provider = Provider::new(|_| say("Noted."));
+    let sandbox = Sandbox::new(&provider);
+    sandbox.run(&["one", "--permission-mode=plan", "--effort=ultracode"]);
+    sandbox.run(&["two", "-c"]);
+    sandbox.run(&["three", "-c"]);
+    let told = provider.request(2).user_texts().concat();
+    for notice in ["Plan mode is on", "most thorough", "Plan mode is off", "Work as usual"] {
+        assert_eq!(told.matches(notice).count(), 1, "{notice}: {told}");
+    }
+}

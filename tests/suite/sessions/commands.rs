@@ -62,6 +62,30 @@ fn clear_starts_a_session_that_knows_only_its_surroundings_and_offers_the_old_on
 }
 
 #[test]
+fn clear_tells_the_new_session_the_mode_and_folders_as_they_now_are() {
+    let mut start = boot(80, 24);
+    start.policy.workspace.push("/extra".into());
+    let mut wych = Driver::new(start);
+    wych.press("Shift+Tab");
+    wych.submit("/clear");
+    wych.submit("afresh");
+    let told = format!("{:?}", wych.requests()[0].1.messages);
+    assert!(told.contains("mode: acceptEdits") && told.contains("workspace: /extra"), "{told}");
+}
+
+#[test]
+fn an_unsaved_conversation_is_left_only_on_a_second_try_and_is_not_offered() {
+    for line in ["/clear", "/resume other"] {
+        let mut wych = after_a_turn();
+        wych.send(Msg::Sessions(Done::Unsaved));
+        wych.submit(line);
+        assert!(wych.screen().contains("is not saved") && jobs(&wych).is_empty(), "{line}");
+        wych.press("Enter");
+        assert!(jobs(&wych).len() == 1 && !wych.screen().contains("Last here"), "{line}");
+    }
+}
+
+#[test]
 fn a_fork_never_parts_a_call_from_its_result() {
     for (line, kept) in [("/fork", 4), ("/fork 1", 1), ("/fork 2", 3)] {
         let mut wych = after_a_turn();

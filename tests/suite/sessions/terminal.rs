@@ -115,3 +115,22 @@ fn fifty_processes_share_one_home() {
     wych.submit("/session");
     wych.wait_for("Sessions: 50");
 }
+
+#[test]
+fn a_fork_has_what_every_compaction_replaced() {
+    let provider = Provider::new(|_| say(&"Words. ".repeat(500)));
+    let sandbox = Sandbox::new(&provider).with("WYCH_NO_SIDE_CALLS", "1");
+    for prompt in ["one", "two", "three", "/compact", "four", "five", "six", "/compact"] {
+        assert_eq!(sandbox.run(&[prompt, "-c"]).code, Some(0), "{prompt}");
+    }
+    let mut wych = Pty::wych(&sandbox, &["-c"]);
+    let mut export = |command: &str, answer: &str, file: &str| {
+        wych.submit(command);
+        wych.wait_for(answer);
+        wych.submit(&format!("/export {file}"));
+        let text = eventually(|| sandbox.read(file).filter(|text| text.contains("six"))).unwrap();
+        text.matches("Words. Words.").count()
+    };
+    let original = export("/rename First", "Renamed to", "first.md");
+    assert_eq!(export("/fork", "Now in: Fork of First", "fork.md"), original);
+}

@@ -137,3 +137,31 @@ fn the_doctor_asks_the_model_only_when_live_and_fails_on_a_fault() {
     let live = Sandbox::new(&talker).run(&["doctor", "--live"]);
     assert!(live.code == Some(1) && live.stdout.contains("called no tool"), "{live:?}");
 }
+
+#[test]
+fn neither_an_overridden_key_nor_one_that_the_title_cuts_is_saved() {
+    let provider = Provider::script([say("ok")]);
+    let sandbox = Sandbox::new(&provider);
+    let stored = "sk-ant-stored-0123456789abcdefghijklmnopqrstuvwxyz";
+    sandbox.pipe(&["auth", "login", "anthropic"], stored);
+    sandbox.run(&["--session-id=s", &format!("{}{stored}", "word ".repeat(10))]);
+    let journal = sandbox.read("../home/.wych/sessions/s.jsonl").unwrap();
+    assert!(journal.contains("word [redacted]") && !journal.contains("sk-ant-stored"), "{journal}");
+}
+
+#[test]
+fn a_key_variable_named_during_a_run_is_kept_from_commands() {
+    let echo = call("Bash", json!({ "command": "echo token:${WORK_TOKEN:-hidden}" }));
+    let provider = Provider::script([echo, say("It ran.")]);
+    let sandbox = Sandbox::new(&provider).with("WORK_TOKEN", "1").with("WYCH_NO_SIDE_CALLS", "1");
+    let mut wych = Pty::wych(&sandbox, &["--yolo"]);
+    wych.wait_for("/help");
+    let work = json!({ "base_url": provider.url(), "key_variable": "WORK_TOKEN" });
+    // The warning shows when the file has been read.
+    sandbox.write(USER, json!({ "providers": { "work": work }, "zebra": 1 }).to_string());
+    wych.submit("/config reload");
+    wych.wait_for("zebra");
+    wych.submit("go");
+    wych.wait_for("It ran.");
+    assert!(provider.request(1).tool_results()[0].text.contains("token:hidden"));
+}

@@ -17,6 +17,7 @@ use tempfile::TempDir;
 use tokio::sync::mpsc;
 use tokio_util::sync::CancellationToken;
 use wych::domain::{Effect, Fact, Fingerprint, Outcome, Target, ToolCall, ToolJob};
+use wych::host::credentials::Credentials;
 use wych::host::paths::resolve;
 use wych::host::shell::Shell;
 use wych::tools::run::{Link, run};
@@ -52,7 +53,7 @@ impl Project {
             dry_run: false,
             cancel: CancellationToken::new(),
             progress: mpsc::channel(1).0,
-            shell: Arc::new(Shell::new(temp.path().join("spill"), vec!["CARGO_PKG_NAME".into()])),
+            shell: Arc::new(Shell::new(temp.path().join("spill"), credentials())),
             temp,
         }
     }
@@ -109,4 +110,11 @@ impl Project {
 #[track_caller]
 fn assert_has(text: &str, part: &str) {
     assert!(text.contains(part), "{part:?} is not in {text:?}");
+}
+
+/// Takes a variable that every test has for a key.
+fn credentials() -> Credentials {
+    let credentials = Credentials::default();
+    credentials.replace([("CARGO_PKG_NAME".into(), "wych".into())].into_iter());
+    credentials
 }

@@ -1,0 +1,46 @@
+//! Keeps what the model is told of this run true: its folders, its mode and its effort. They belong
+//! to the run, so a conversation that is cleared, compacted or resumed must hear them as they are.
+
+use super::{Core, prompt};
+use crate::domain::Block;
+use crate::domain::settings::Level;
+use crate::policy::Mode;
+
+const SURROUNDINGS: &str = "surroundings";
+pub(super) const MODE: &str = "mode";
+pub(super) const EFFORT: &str = "effort";
+
+impl Core {
+    /// Briefs an agent that has just taken up a conversation, and takes back what an earlier run
+    /// told that conversation and is no longer so.
+    pub fn introduce(&mut self) {
+        self.agent.brief(SURROUNDINGS, self.surroundings());
+        let is_planning = self.shared.policy.mode == Mode::Plan;
+        let is_thorough = self.shared.settings.effort == Some(Level::Ultracode);
+        for (topic, is_on, [on, off]) in
+            [(MODE, is_planning, prompt::PLANNING), (EFFORT, is_thorough, prompt::THOROUGH)]
+        {
+            let mut blocks = self.agent.history.iter().flat_map(|message| &message.content);
+            let says = |block: &Block, it| matches!(block, Block::Notice { text } if text == it);
+            let latest = blocks.rfind(|block| says(block, on) || says(block, off));
+            if is_on || latest.is_some_and(|block| says(block, on)) {
+                self.agent.brief(topic, if is_on { on } else { off }.into());
+            }
+        }
+    }
+
+    /// After a change of mode or folders: corrects what will be said again after a compaction.
+    pub(super) fn revise_surroundings(&mut self) {
+        let now = self.surroundings();
+        if let Some((_, text)) = self.agent.standing.iter_mut().find(|it| it.0 == SURROUNDINGS) {
+            *text = now;
+        }
+    }
+
+    fn surroundings(&self) -> String {
+        let (dir, policy) = (&self.record.meta.cwd, &self.shared.policy);
+        let place = prompt::surroundings(dir, self.is_repository, policy.mode, self.now);
+        let folders = policy.workspace.iter().skip(1).map(|folder| prompt::added_folder(folder));
+        folders.fold(place, |text, line| text + "\n" + &line)
+    }
+}
