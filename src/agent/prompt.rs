@@ -54,8 +54,18 @@ pub(super) const DECLINED: &str = "Not run: the user declined. Do not try to get
 pub(super) const UNKNOWN_OUTCOME: &str = "Interrupted: the outcome is unknown. The call may have \
     run in full, in part or not at all, so check before repeating it.";
 
+const OBEY_THE_RULE: &str = "\nDo not retry it or work around the rule.";
+
 pub(super) fn denied(reason: &str) -> String {
-    format!("Denied: {reason}\nDo not retry it or work around the rule.")
+    format!("Denied: {reason}{OBEY_THE_RULE}")
+}
+
+/// A refused call's result as the user is shown it, without what only the model is to heed.
+pub fn without_advice(result: &str) -> &str {
+    match result {
+        DECLINED => result.split_inclusive('.').next().unwrap_or(result),
+        _ => result.strip_suffix(OBEY_THE_RULE).unwrap_or(result),
+    }
 }
 
 pub(super) fn unattended(reason: &str) -> String {

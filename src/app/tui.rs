@@ -4,13 +4,14 @@ use super::draft::{self, draft};
 use super::{Msg, personal, plain, vim};
 use crate::agent::{Core, Ending, Event, Output, Purpose};
 use crate::domain::{Cmd, Key, Role, Stream};
-use crate::slash;
+use crate::slash::{self, help::Glance};
 use crate::ui::approval::{Dialog, Response};
 use crate::ui::composer::Edit;
 use crate::ui::context;
 use crate::ui::keymap::Action;
 use crate::ui::overlay::{self, Input, Move};
 use crate::ui::transcript::{Level, Scroll, copy, find_bar};
+use crate::ui::vim::tui::Modal;
 use crate::ui::{Screen, external, sessions};
 
 pub fn handle(core: &mut Core, screen: &mut Screen, msg: Msg) {
@@ -47,8 +48,13 @@ pub fn handle(core: &mut Core, screen: &mut Screen, msg: Msg) {
 
 /// Brings the screen into line with the agent and the clock.
 pub fn sync(core: &Core, screen: &mut Screen) {
-    Dialog::follow(&mut screen.dialog, &core.agent, !screen.composer.is_empty(), core.now);
+    let has_draft = !screen.composer.is_empty();
+    Dialog::follow(&mut screen.dialog, &core.agent, has_draft, core.now);
     vim::sync(core, screen);
+    if let Some(dialog) = screen.dialog.as_mut().filter(|_| screen.plain.is_none()) {
+        let is_engaged = screen.vim.as_ref().is_some_and(Modal::is_engaged);
+        dialog.hold(is_engaged || screen.composer.popup.is_open(), has_draft, core.now);
+    }
     screen.look.animations = core.shared.settings.animations;
     screen.hint.take_if(|(_, until)| core.now >= *until);
 }
@@ -95,19 +101,23 @@ fn cover(core: &mut Core, screen: &mut Screen, msg: &Msg) -> bool {
         Msg::Wheel(rows) => Input::Move(Move::Rows(*rows)),
         _ => return false,
     };
-    if !overlay::offer(&input, core, screen)
-        && let Input::Key(key) = input
-    {
-        match (key.typed(), screen.keymap.action(key)) {
-            (_, Some(action @ Action::Suspend)) => act(core, screen, action),
-            (Some(c), _) if screen.overlays.find::<slash::help::Glance>().is_some() => {
-                screen.overlays.close::<slash::help::Glance>();
-                draft(core, screen, |composer| composer.type_char(c));
-            }
-            _ => {}
-        }
-    }
+    let is_taken = overlay::offer(&input, core, screen);
     draft(core, screen, |_| ());
+    match input {
+        _ if is_taken => {}
+        Input::Key(key) if screen.keymap.action(key) == Some(Action::Suspend) => {
+            act(core, screen, Action::Suspend);
+        }
+        _ if screen.overlays.find::<Glance>().is_none() => {}
+        Input::Key(key) => {
+            screen.overlays.close::<Glance>();
+            match key.typed() {
+                Some(c) => draft(core, screen, |composer| composer.type_char(c)),
+                None => handle(core, screen, Msg::Key(key)),
+            }
+        }
+        _ => {}
+    }
     true
 }
 

@@ -10,6 +10,7 @@ use crate::agent::Output;
 use crate::domain::{Cmd, Stamp};
 use crate::ui::headless::warn;
 use crate::ui::transcript::Level;
+use crate::ui::window::Hold;
 
 pub fn update(mut state: State, at: Stamp, msg: Msg) -> (State, Vec<Cmd>) {
     let mut cmds = Vec::new();
@@ -66,8 +67,8 @@ impl State {
                     }
                     tui::sync(&self.core, screen);
                     personal::sync(&self.core, screen, cmds);
-                    let is_plain = screen.plain.is_some();
-                    cmds.extend(screen.window.sync(&self.core, screen.dialog.as_ref(), is_plain));
+                    let hold = Hold::of(screen);
+                    cmds.extend(screen.window.sync(&self.core, screen.dialog.as_ref(), hold));
                     plain::step(&mut self.core, screen, cmds)
                 }
             };

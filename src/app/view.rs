@@ -129,7 +129,7 @@ fn draw_draft(screen: &Screen, scroll: &mut editor::Scroll, page: &mut Stack) ->
     let invitation = composer::view::invitation(&screen.keymap, page.free.width);
     let placeholder = match screen.dialog.as_ref().map(|dialog| (dialog.focus, dialog)) {
         Some((Focus::Choices, _)) => return None,
-        Some((Focus::Draft { .. }, _)) if screen.composer.is_empty() => return None,
+        Some((Focus::Draft { .. } | Focus::Held, _)) if screen.composer.is_empty() => return None,
         Some((_, dialog)) => dialog.placeholder(),
         None => &invitation,
     };

@@ -149,7 +149,8 @@ fn claim(core: &Core, screen: &Screen, key: Key) -> Option<char> {
         RIGHT | END => !is_typing || caret < screen.composer.text().len(),
         // The input box deletes a folded paste whole.
         BACKSPACE if is_typing => screen.composer.token_at(caret.saturating_sub(1)).is_none(),
-        '\n' | BACKSPACE | DELETE | LEFT | HOME | CTRL_O | CTRL_R | CTRL_U | CTRL_W => true,
+        CTRL_O => is_typing || !modal.machine.pending().is_empty(),
+        '\n' | BACKSPACE | DELETE | LEFT | HOME | CTRL_R | CTRL_U | CTRL_W => true,
         CTRL_A | CTRL_B | CTRL_D | CTRL_F | CTRL_V | CTRL_X => !is_typing,
         _ if action == Some(Action::Help) && is_typing => has_draft,
         _ => stroke::is_text(stroke),
@@ -165,6 +166,11 @@ fn pass(core: &mut Core, screen: &mut Screen, key: Key) {
         let key = match key.typed() {
             Some('j') => Key::plain(Code::Down),
             Some('k') => Key::plain(Code::Up),
+            // It may have been meant as a count, so it must not answer.
+            Some(digit @ '1'..='9') if !is_typing => {
+                dialog.select(digit as usize - '1' as usize);
+                return;
+            }
             _ => key,
         };
         let was_answering = dialog.focus == Focus::Instead;

@@ -2,10 +2,15 @@
 
 use super::{COMMANDS, Command, Completion};
 use crate::ui::Screen;
-use crate::ui::keymap::{BINDINGS, Binding, Keymap};
+use crate::ui::keymap::{Action, BINDINGS, Binding, Keymap};
 use crate::ui::overlay::{Closed, Cx, Dismiss, Flow, Handler, Page, Text};
 
 type Entries = Vec<(String, String)>;
+
+const VIM_KEYS: &[(&str, &str)] = &[
+    ("Esc", "Normal mode; it never interrupts"),
+    ("Ctrl+W k", "Move into the conversation (Normal mode)"),
+];
 
 pub static COMMAND: Command = Command {
     name: "help",
@@ -25,7 +30,7 @@ pub static COMMAND: Command = Command {
     ..Command::BARE
 };
 
-/// The page of keys. Typing closes it, as `?` may have been the start of a prompt.
+/// The page of keys. A key that it has no use for closes it, and then does what it usually does.
 #[derive(Debug)]
 pub struct Glance;
 
@@ -48,7 +53,26 @@ fn commands() -> Entries {
 fn main_keys(keymap: &Keymap) -> Entries {
     let told = BINDINGS.iter().filter(|binding| !binding.help.is_empty());
     let entry = |it: &Binding| Some((keymap.keys(it.action).first()?.to_string(), it.help.into()));
-    told.filter_map(entry).collect()
+    if !keymap.is_modal {
+        return told.filter_map(entry).collect();
+    }
+    let own = VIM_KEYS.iter().map(|&(key, help)| (key.into(), help.into()));
+    own.chain(told.filter_map(|binding| beside_vim(binding, keymap))).collect()
+}
+
+/// The entry for the first of a binding's keys that vim mode leaves to it.
+fn beside_vim(binding: &Binding, keymap: &Keymap) -> Option<(String, String)> {
+    let is_vims = |key: &str| {
+        key == "Ctrl+R" || key.strip_prefix("Alt+").is_some_and(|rest| rest.chars().count() == 1)
+    };
+    let keys = keymap.keys(binding.action).into_iter();
+    let key = keys.filter(|_| binding.action != Action::Interrupt).find(|key| !is_vims(key))?;
+    let mode = match key {
+        "Ctrl+O" => " (Normal mode)",
+        "?" | "Ctrl+D" | "Ctrl+F" | "Ctrl+V" | "Ctrl+X" => " (Insert mode)",
+        _ => "",
+    };
+    Some((key.into(), format!("{}{mode}", binding.help)))
 }
 
 fn named_key(binding: &Binding, keymap: &Keymap) -> (String, String) {

@@ -6,6 +6,7 @@ mod context;
 mod exit;
 pub mod help;
 mod memory;
+mod scrollback;
 mod sessions;
 mod setup;
 pub mod theme;
@@ -62,6 +63,7 @@ pub static COMMANDS: &[&Command] = &[
     &sessions::FORK,
     &sessions::RENAME,
     &sessions::EXPORT,
+    &scrollback::COMMAND,
     &memory::MEMORY,
     &memory::INIT,
     &vim::COMMAND,

@@ -44,8 +44,11 @@ pub fn row(screen: &Screen, agent: &Agent, mode: Mode, cost_usd: f64) -> Row {
         facts.append(&figures);
     }
     // The figures change and the model does not, so it is the one to give way.
-    let facts = if facts.width() > room && !figures.is_empty() { figures } else { facts };
-    let facts = facts.truncated(room);
+    let facts = match facts.width() > room && !figures.is_empty() {
+        true if figures.width() > room => Styled::default(),
+        true => figures,
+        false => facts.truncated(room),
+    };
     line.push(&" ".repeat(width.saturating_sub(line.width() + facts.width())), theme.dim);
     line.append(&facts);
     line.into()

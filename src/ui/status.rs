@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use wych_widgets::text::{Row, Styled};
+use wych_widgets::text::{Row, Styled, width};
 
 use super::Screen;
 use super::approval::Focus;
@@ -17,6 +17,8 @@ const SPINNER: [char; 8] = ['⠋', '⠙', '⠸', '⢰', '⣠', '⣄', '⡆', '�
 const SPINNER_FRAME: Duration = Duration::from_millis(125);
 const MAX_WAITING_ROWS: usize = 6;
 const MAX_POPUP_ROWS: usize = 8;
+/// The keys that steer and queue go unnamed rather than cut what is going on to less than this.
+const MIN_ACTIVITY_CELLS: usize = 16;
 
 /// When the status line next changes by itself.
 pub fn next_change(agent: &Agent, screen: &Screen, now: Stamp) -> Option<Stamp> {
@@ -33,9 +35,9 @@ pub fn rows(agent: &Agent, screen: &Screen, now: Stamp) -> Vec<Row> {
         let frame = frames(turn, now, SPINNER_FRAME) as usize % SPINNER.len();
         let glyph = if screen.look.animations { SPINNER[frame] } else { '•' };
         let seconds = now.since(turn.started).as_secs();
-        Styled::new(&format!("{glyph} "), screen.theme.accent)
-            .with(&activity(agent, turn, now), screen.theme.text)
-            .with(&format!("  {seconds}s · {}", keys(screen)), screen.theme.dim)
+        let head = Styled::new(&format!("{glyph} "), screen.theme.accent)
+            .with(&activity(agent, turn, now), screen.theme.text);
+        with_keys(head, &format!("  {seconds}s · "), screen)
     }));
     if screen.composer.shell_command().is_some() {
         let note = "Runs in your shell; the model sees the output";
@@ -50,15 +52,16 @@ pub fn rows(agent: &Agent, screen: &Screen, now: Stamp) -> Vec<Row> {
     rows
 }
 
-/// What the user can do about the work that is going on.
-fn keys(screen: &Screen) -> String {
-    let key = |action| screen.keymap.label(action);
+/// Adds what the user can do about the work that `head` names. The way to stop it gives way last.
+fn with_keys(head: Styled, joint: &str, screen: &Screen) -> Styled {
+    let (key, columns) = (|action| screen.keymap.label(action), usize::from(screen.look.columns));
     let interrupt = format!("{} interrupts", key(Action::Interrupt));
-    if screen.composer.is_empty() {
-        return interrupt;
-    }
     let (steer, queue) = (key(Action::Submit), key(Action::Draft(Request::Advance)));
-    format!("{steer} steers · {queue} queues · {interrupt}")
+    let all = format!("{joint}{steer} steers · {queue} queues · {interrupt}");
+    let fits = head.width().min(MIN_ACTIVITY_CELLS) + width(&all) <= columns;
+    let keys =
+        if fits && !screen.composer.is_empty() { all } else { format!("{joint}{interrupt}") };
+    head.truncated(columns.saturating_sub(width(&keys))).with(&keys, screen.theme.dim)
 }
 
 /// The user's own command, and the last of its output.
@@ -67,9 +70,8 @@ fn shell(screen: &Screen, height: usize) -> Vec<Styled> {
         return Vec::new();
     };
     let theme = &screen.theme;
-    let head = Styled::new("$ ", theme.accent)
-        .with(&one_line(command), theme.text)
-        .with(&format!("  {}", keys(screen)), theme.dim);
+    let head = Styled::new("$ ", theme.accent).with(&one_line(command), theme.text);
+    let head = with_keys(head, "  ", screen);
     let tail = output.lines().rev().take(height);
     let tail = tail.map(|line| Styled::new("  ", theme.dim).with(line, theme.dim));
     let mut lines: Vec<_> = tail.chain([head]).collect();

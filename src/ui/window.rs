@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use super::Screen;
 use super::approval::Dialog;
 use crate::agent::{Core, Ending};
 use crate::domain::personal::Window as Request;
@@ -23,6 +24,27 @@ pub struct Window {
     news: Option<&'static str>,
 }
 
+/// How much of the terminal is wych's.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Hold {
+    Whole,
+    /// An editor or the scrollback has it. A title set now would pass for the user's own, and stay
+    /// after wych has gone.
+    Lent,
+    /// Plain mode gets the bell and nothing else.
+    Plain,
+}
+
+impl Hold {
+    pub fn of(screen: &Screen) -> Self {
+        match screen.plain {
+            Some(_) => Self::Plain,
+            None if screen.editing.is_some() || screen.transcript.is_aside => Self::Lent,
+            None => Self::Whole,
+        }
+    }
+}
+
 impl Window {
     pub fn turn_ended(&mut self, ending: &Ending) {
         self.news = match ending {
@@ -32,8 +54,7 @@ impl Window {
         };
     }
 
-    /// Plain mode gets the bell and nothing else.
-    pub fn sync(&mut self, core: &Core, dialog: Option<&Dialog>, is_plain: bool) -> Vec<Cmd> {
+    pub fn sync(&mut self, core: &Core, dialog: Option<&Dialog>, hold: Hold) -> Vec<Cmd> {
         let asking = dialog.map(|dialog| dialog.id);
         // A turn that a queued prompt follows is no reason to come back.
         let mut news = self.news.take().filter(|_| core.agent.is_idle());
@@ -49,7 +70,8 @@ impl Window {
             news.filter(|_| core.shared.settings.notifications && self.is_away(core))
         {
             requests.push(Request::Bell);
-            requests.extend((!is_plain).then(|| Request::Notify(format!("{name}: {news}"))));
+            requests
+                .extend((hold != Hold::Plain).then(|| Request::Notify(format!("{name}: {news}"))));
         }
         let mark = match (asking, core.agent.is_idle()) {
             (Some(_), _) => "? ",
@@ -57,9 +79,9 @@ impl Window {
             (None, true) => "",
         };
         let title = format!("{mark}{name} · wych");
-        if title != self.title && !is_plain {
+        if title != self.title {
             self.title.clone_from(&title);
-            requests.push(Request::Title(title));
+            requests.extend((hold == Hold::Whole).then_some(Request::Title(title)));
         }
         requests.into_iter().map(Cmd::Window).collect()
     }

@@ -111,6 +111,8 @@ impl Terminal {
             (true, false) => {
                 self.forget();
                 modes::write(b"\r\x1b[K")?;
+                // As after a suspension, this has the title set again.
+                drop(self.input.try_send(resized()));
                 modes::enter()
             }
             _ => Ok(()),

@@ -48,6 +48,8 @@ pub enum Focus {
     Draft {
         until: Stamp,
     },
+    /// Keys go to something that the user is in the midst of, such as the pop-up, until it ends.
+    Held,
     Choices,
     /// The draft is the answer.
     Instead,
@@ -100,6 +102,15 @@ impl Dialog {
         }
     }
 
+    /// While `is_held`, no pause is long enough. The wait starts again once that is over.
+    pub fn hold(&mut self, is_held: bool, has_draft: bool, at: Stamp) {
+        match self.focus {
+            Focus::Held if !is_held => self.defer(has_draft, at),
+            Focus::Draft { .. } | Focus::Choices if is_held => self.focus = Focus::Held,
+            _ => {}
+        }
+    }
+
     pub fn deadline(&self) -> Option<Stamp> {
         match self.focus {
             Focus::Draft { until } => Some(until),
@@ -149,12 +160,20 @@ impl Dialog {
         Response::Handled
     }
 
+    /// Moves to `slot` without choosing it. False if it is not on offer.
+    pub fn select(&mut self, slot: usize) -> bool {
+        let is_offered = self.choices().iter().any(|choice| choice.slot == slot);
+        if is_offered {
+            self.selected = slot;
+        }
+        is_offered
+    }
+
     /// Does nothing if `slot` is not on offer.
     pub fn choose(&mut self, slot: usize) -> Response {
-        if self.choices().iter().all(|choice| choice.slot != slot) {
+        if !self.select(slot) {
             return Response::Handled;
         }
-        self.selected = slot;
         let step = match (&mut self.kind, slot) {
             (Kind::Questions(quiz), _) => quiz.choose(slot),
             (_, ONCE) => return Response::Answered(Answer::Once),

@@ -71,6 +71,7 @@ impl View<'_> {
 
     fn keys(&self) -> &'static str {
         match &self.dialog.kind {
+            _ if self.dialog.focus == Focus::Held => "Esc to answer",
             Kind::Questions(_) if self.dialog.focus == Focus::Instead => "",
             Kind::Questions(quiz) if self.canvas.keymap.is_modal => {
                 if quiz.can_go_back() {
@@ -134,7 +135,10 @@ impl View<'_> {
         }
         let choices = self.dialog.choices();
         let selected = choices.iter().position(|it| it.slot == self.dialog.selected).unwrap_or(0);
-        let lines: Vec<_> = choices.iter().map(|choice| self.choice(choice, theme)).collect();
+        let detailed = choices.iter().filter(|choice| !choice.detail.is_empty());
+        let labels = detailed.map(|choice| wych_widgets::text::width(&choice.label));
+        let column = labels.filter(|cells| *cells <= width / 3).max().unwrap_or(0);
+        let lines: Vec<_> = choices.iter().map(|it| self.choice(it, column, theme)).collect();
         let whole = |(lead, line): &(Styled, Styled)| {
             Wrap::words(width).hanging(lead.clone()).line(line).collect::<Vec<_>>()
         };
@@ -153,8 +157,8 @@ impl View<'_> {
         rows.take(room).collect()
     }
 
-    /// What leads the choice's first row, and its text.
-    fn choice(&self, choice: &Choice, theme: &Theme) -> (Styled, Styled) {
+    /// What leads the choice's first row, and its text. Details start after `column` cells of label.
+    fn choice(&self, choice: &Choice, column: usize, theme: &Theme) -> (Styled, Styled) {
         let (mark, style) = match self.dialog.focus {
             Focus::Choices if choice.slot == self.dialog.selected => ('❯', theme.accent),
             Focus::Choices => (' ', theme.text),
@@ -162,11 +166,12 @@ impl View<'_> {
         };
         let tick = choice.is_ticked.map_or("", |is_ticked| if is_ticked { "[x] " } else { "[ ] " });
         let mut line = Styled::default();
-        let is_modal = self.canvas.keymap.is_modal;
-        let label = choice.label.strip_suffix(" (Esc)").filter(|_| is_modal);
+        let is_esc_taken = self.canvas.keymap.is_modal || self.dialog.focus == Focus::Held;
+        let label = choice.label.strip_suffix(" (Esc)").filter(|_| is_esc_taken);
         line.push_as(label.unwrap_or(&choice.label), style, Controls::Show);
         if !choice.detail.is_empty() {
-            line.push(&format!("  {}", choice.detail), theme.dim);
+            let gap = " ".repeat(column.saturating_sub(line.width()) + 2);
+            line.push(&format!("{gap}{}", choice.detail), theme.dim);
         }
         (Styled::new(&format!("{mark} {} {tick}", choice.slot + 1), style), line)
     }

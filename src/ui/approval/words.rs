@@ -38,13 +38,18 @@ pub fn subjects<'a>(call: &'a Call, approval: &Approval) -> Vec<Cow<'a, str>> {
 /// Why wych asks, if that is news, and without repeating a subject that is shown anyway.
 pub fn reason(call: &Call, approval: &Approval) -> Option<String> {
     let reason = &approval.reason;
-    let is_chain = |command: &str| command.trim().contains([';', '&', '|', '\n', '(', '`']);
+    let quoted = reason.strip_prefix('`').and_then(|rest| rest.split_once("` "));
+    // A reason names a command without its quotes, between which these marks join nothing.
+    let is_chain = |command: &str| {
+        let bare = command.trim().replace(['\'', '"'], "");
+        bare.contains([';', '&', '|', '\n', '(', '`'])
+            && quoted.is_none_or(|(subject, _)| subject.replace(['\'', '"'], "") != bare)
+    };
     let has_parts = call.effects.len() > 1
         || call.effects.iter().any(|it| matches!(it, Effect::Run(command) if is_chain(command)));
     if NO_NEWS.iter().any(|end| reason.ends_with(end)) && !has_parts {
         return None;
     }
-    let quoted = reason.strip_prefix('`').and_then(|rest| rest.split_once("` "));
     let is_shown = |subject: &str| match call.effects.first() {
         Some(Effect::Run(command)) => command.trim() == subject,
         effect => effect.and_then(Effect::path).is_some_and(|path| path.ends_with(subject)),

@@ -57,7 +57,7 @@ pub const BINDINGS: &[Binding] = &[
     edit("newline", Edit::Newline, &["Ctrl+J", "Shift+Enter", "Alt+Enter"], "New line"),
     bind("complete_or_queue", Action::Draft(Request::Advance), &["Tab"], "Complete; while the agent works, queue"),
     bind("show_queue", Action::Draft(Request::ShowQueue), &["Alt+Up", "Ctrl+Q"], "Edit or drop what waits to be sent"),
-    bind("search_history", Action::Draft(Request::SearchHistory), &["Ctrl+R"], "Search earlier prompts"),
+    bind("search_history", Action::Draft(Request::SearchHistory), &["Ctrl+R", "Ctrl+Up"], "Search earlier prompts"),
     bind("open_editor", Action::Draft(Request::OpenEditor), &["Ctrl+G"], "Edit the draft in $VISUAL or $EDITOR"),
     bind("paste", Action::Draft(Request::Paste), &["Ctrl+V"], "Paste an image, or text"),
     bind("expand_paste", Action::Draft(Request::Expand), &["Ctrl+X"], "Expand a folded paste"),

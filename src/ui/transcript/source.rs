@@ -8,6 +8,7 @@ use wych_widgets::markdown;
 use wych_widgets::text::printable;
 
 use super::{Entry, Transcript};
+use crate::agent::prompt::without_advice;
 use crate::domain::{Block, Fact, FileChange, Outcome, Role, Todo, ToolCall};
 use crate::tools;
 
@@ -126,5 +127,6 @@ pub(super) fn bodies<'a>(call: &'a ToolCall, outcome: &'a Outcome) -> Vec<Body<'
         _ => None,
     });
     let shown: Vec<_> = shown.collect();
-    if shown.is_empty() { vec![Body::Output(&outcome.text)] } else { shown }
+    let text = if outcome.is_error { without_advice(&outcome.text) } else { &outcome.text };
+    if shown.is_empty() { vec![Body::Output(text)] } else { shown }
 }

@@ -7,6 +7,7 @@ mod plain;
 mod questions;
 mod reference;
 mod screens;
+mod seams;
 mod themes;
 mod window;
 

@@ -50,6 +50,31 @@ fn they_look_right() {
     }
 }
 
+/// Only the top of each page, which a new command or key leaves as it is.
+#[test]
+fn help_looks_right() {
+    let mut screens = String::new();
+    for (columns, rows) in [(100, 24), (40, 10)] {
+        for (name, is_vim, typed) in
+            [("/help", false, "/help "), ("?", false, "?"), ("? in vim mode", true, "?")]
+        {
+            let mut boot = boot(columns, rows);
+            boot.config.layers.run["vim"] = is_vim.into();
+            let mut wych = Driver::new(boot);
+            wych.type_text(typed);
+            wych.press(if typed == "?" { "" } else { "Enter" });
+            let screen = wych.screen();
+            let page = screen.lines().skip_while(|line| !line.starts_with("─ ")).take(4);
+            // The column of meanings moves with the longest name.
+            let page = page.map(|line| line.split("  ").map(str::trim).filter(|it| !it.is_empty()));
+            let page: Vec<_> = page.map(|cells| cells.collect::<Vec<_>>().join(" | ")).collect();
+            let keys = screen.lines().last().unwrap();
+            screens += &format!("# {name}, {columns} columns\n{}\n…\n{keys}\n", page.join("\n"));
+        }
+    }
+    assert_screen("help", &screens);
+}
+
 #[test]
 fn no_size_is_too_small() {
     tour(80, 24, |_, wych| {
