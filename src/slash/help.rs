@@ -7,6 +7,7 @@ use crate::ui::overlay::{Closed, Cx, Dismiss, Flow, Handler, Page, Text};
 
 type Entries = Vec<(String, String)>;
 
+const SIGNS: (&str, &str) = ("/ @ ! #", "Start a command, a file's name, a shell line or a note");
 const VIM_KEYS: &[(&str, &str)] = &[
     ("Esc", "Normal mode; it never interrupts"),
     ("Ctrl+W k", "Move into the conversation (Normal mode)"),
@@ -53,11 +54,15 @@ fn commands() -> Entries {
 fn main_keys(keymap: &Keymap) -> Entries {
     let told = BINDINGS.iter().filter(|binding| !binding.help.is_empty());
     let entry = |it: &Binding| Some((keymap.keys(it.action).first()?.to_string(), it.help.into()));
-    if !keymap.is_modal {
-        return told.filter_map(entry).collect();
+    let owned = |&(key, help): &(&str, &str)| (key.to_owned(), help.to_owned());
+    let mut entries = vec![owned(&SIGNS)];
+    if keymap.is_modal {
+        entries.extend(VIM_KEYS.iter().map(owned));
+        entries.extend(told.filter_map(|binding| beside_vim(binding, keymap)));
+    } else {
+        entries.extend(told.filter_map(entry));
     }
-    let own = VIM_KEYS.iter().map(|&(key, help)| (key.into(), help.into()));
-    own.chain(told.filter_map(|binding| beside_vim(binding, keymap))).collect()
+    entries
 }
 
 /// The entry for the first of a binding's keys that vim mode leaves to it.
