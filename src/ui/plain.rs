@@ -10,6 +10,7 @@ use wych_widgets::text::{printable, visible};
 use super::approval::{Dialog, Focus, Kind, words};
 use super::transcript::{Transcript, short_path, source};
 use crate::agent::Agent;
+use crate::agent::prompt::without_advice;
 use crate::domain::{Block, Cmd, Message, SessionId, Stamp, Stream};
 use crate::tools;
 
@@ -107,7 +108,8 @@ impl Plain {
             });
             let Some(call) = call else { continue };
             if result.outcome.is_error {
-                let lines: Vec<_> = result.outcome.text.trim_end().lines().collect();
+                let text = without_advice(&result.outcome.text);
+                let lines: Vec<_> = text.trim_end().lines().collect();
                 let last = &lines[lines.len().saturating_sub(ERROR_LINES)..];
                 self.say(&format!("{} failed: {}", call.name, last.join("\n")));
             } else if let Some((label, text)) = tools::presented(call) {

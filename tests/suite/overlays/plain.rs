@@ -94,3 +94,13 @@ fn a_turn_with_an_approval_writes_no_control_sequence() {
         assert_eq!(text.matches("All done.").count(), 1);
     }
 }
+
+#[test]
+fn a_refusal_is_told_without_the_models_orders() {
+    let mut wych = plain();
+    enter(&mut wych, "go");
+    wych.answer(vec![tool_call("a", "Bash", json!({"command": "make"}))]);
+    wych.wait(400);
+    enter(&mut wych, "3");
+    assert!(printed(&wych).contains("Not run: the user declined.\n"));
+}
