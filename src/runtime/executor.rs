@@ -3,11 +3,12 @@
 use std::collections::HashMap;
 use std::panic::AssertUnwindSafe;
 use std::path::PathBuf;
-use std::pin::pin;
 use std::sync::Arc;
+use std::time::Duration;
 
 use futures_util::FutureExt;
 use tokio::sync::mpsc;
+use tokio::time::sleep;
 use tokio_util::sync::CancellationToken;
 
 use super::model::Models;
@@ -19,7 +20,9 @@ use crate::host::shell::Shell;
 use crate::tools::run::{Link, run};
 
 /// Interim reports that may wait for the loop before their source has to.
-const BACKLOG: usize = 16;
+const BACKLOG: usize = 64;
+/// Interim reports that come faster than this wake the loop together. A final one never waits.
+const GATHER: Duration = Duration::from_millis(15);
 const CRASHED: &str = "wych crashed while doing this; its log says where.";
 
 pub struct Executor {
@@ -97,15 +100,19 @@ impl Executor {
         tokio::spawn(async move {
             // A send fails only once the loop has ended.
             let send = async |report| drop(inbox.send(Msg::Report(op, report)).await);
-            let mut work = pin!(work);
-            let last = loop {
-                tokio::select! {
-                    biased;
-                    last = &mut work => break last.unwrap_or(if_it_panics),
-                    Some(item) = news.recv() => send(interim(item)).await,
+            let work = async {
+                let _ends_the_relay = cancel.drop_guard_ref();
+                work.await.unwrap_or(if_it_panics)
+            };
+            let relay = async {
+                while let Some(Some(item)) = cancel.run_until_cancelled(news.recv()).await {
+                    send(interim(item)).await;
+                    if news.is_empty() {
+                        cancel.run_until_cancelled(sleep(GATHER)).await;
+                    }
                 }
             };
-            cancel.cancel();
+            let (last, ()) = tokio::join!(work, relay);
             while let Ok(item) = news.try_recv() {
                 send(interim(item)).await;
             }

@@ -7,7 +7,8 @@ use tokio::time::Instant;
 
 use crate::app::{Frame, Msg};
 
-const STREAM_FRAME: Duration = Duration::from_millis(16);
+const INPUT_FRAME: Duration = Duration::from_millis(16);
+const STREAM_FRAME: Duration = Duration::from_millis(32);
 
 pub struct Pace {
     /// When the last whole frame was drawn.
@@ -30,8 +31,11 @@ impl Pace {
     pub fn note(&mut self, msg: &Msg) {
         self.has_input |= msg.is_input();
         // An echo may leave the transcript as it was, so a whole frame always follows it.
-        let can_wait = msg.is_input() || msg.is_trickle();
-        let due = self.drawn_at + if can_wait { STREAM_FRAME } else { Duration::ZERO };
+        let due = match (msg.is_input(), msg.is_trickle()) {
+            (true, _) => self.drawn_at + INPUT_FRAME,
+            (_, true) => self.drawn_at + STREAM_FRAME,
+            _ => self.drawn_at,
+        };
         self.due = Some(self.due.map_or(due, |earlier| earlier.min(due)));
     }
 
