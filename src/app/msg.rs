@@ -25,8 +25,8 @@ pub enum Msg {
     Report(OpId, Report),
     Clipboard(Clipped),
     Composer(crate::domain::composer::Done),
-    /// The editor has closed, on this text.
-    Edited(Result<String, String>),
+    /// The program that had the terminal has ended, with this answer.
+    Returned(Result<String, String>),
     Instructions(Result<Refreshed, String>),
     Personal(crate::domain::personal::Done),
     Stdin(Piped),

@@ -29,7 +29,7 @@ pub fn handle(core: &mut Core, screen: &mut Screen, msg: Msg) {
         Msg::Key(key) => press(core, screen, key),
         Msg::Paste(text) => draft::paste(core, screen, &text),
         Msg::Composer(done) => draft::receive(core, screen, done),
-        Msg::Edited(result) => {
+        Msg::Returned(result) => {
             external::closed(result, core, screen);
             draft(core, screen, |_| ());
         }

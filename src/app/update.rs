@@ -31,9 +31,9 @@ impl State {
                 let (agent, mut cx) = core.lend();
                 agent.receive(op, report, &mut cx);
             }
-            // While an editor has the terminal, these keys are meant for it.
+            // While another program has the terminal, these keys are meant for it.
             (Msg::Signal(Signal::Interrupt | Signal::Quit), Front::Tui(screen))
-                if screen.editing.is_some() => {}
+                if screen.guest.is_some() => {}
             (Msg::Signal(Signal::Interrupt), Front::Tui(screen)) if screen.plain.is_some() => {
                 plain::interrupt(core, screen);
             }

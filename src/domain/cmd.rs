@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Clipboard, Editable, Entry, ModelRequest, OpId, Refresh, ToolJob};
+use super::{Clipboard, Entry, Guest, ModelRequest, OpId, Refresh, ToolJob};
 
 /// Commands start in the order given, and a `Journal` is written before the next one starts.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -30,8 +30,8 @@ pub enum Cmd {
     Clipboard(Clipboard),
     Setup(super::setup::Job),
     Composer(super::composer::Job),
-    /// Lends the terminal to the user's editor.
-    Edit(Editable),
+    /// Lends the terminal to another program until that ends.
+    Lend(Guest),
     /// Reads standard input to its end, in one piece or line by line.
     ReadStdin {
         by_line: bool,

@@ -20,7 +20,6 @@ use super::terminal::Terminal;
 use super::{clipboard, signals, stdin};
 use crate::app::{Front, Msg, Signal, State, update};
 use crate::domain::{Cmd, Stream};
-use crate::host::editor;
 use crate::host::shell::Shell;
 
 const QUEUE: usize = 256;
@@ -75,7 +74,7 @@ pub async fn run(mut state: State, mut cmds: Vec<Cmd>, world: World) -> io::Resu
             if let Msg::Resize { .. } = msg {
                 terminal.forget();
             }
-            if let Msg::Edited(_) = msg {
+            if let Msg::Returned(_) = msg {
                 this.own.push_back(terminal.reclaim().unwrap_or(Msg::Signal(Signal::Hangup)));
             }
         }
@@ -157,9 +156,9 @@ impl Loop {
             Cmd::Clipboard(request) => clipboard::run(request, self.to_inbox.clone()),
             Cmd::Setup(job) => self.setup.start(job),
             Cmd::Composer(job) => self.composer.start(job, &self.executor),
-            Cmd::Edit(what) => {
+            Cmd::Lend(guest) => {
                 self.terminal.iter_mut().for_each(Terminal::lend);
-                self.executor.blocking(move || editor::edit(&what), Msg::Edited);
+                self.executor.host(guest);
             }
             Cmd::Personal(job) => super::personal::start(job, &self.executor),
             Cmd::Window(request) => self.window.run(request),

@@ -14,9 +14,9 @@ use tokio_util::sync::CancellationToken;
 use super::model::Models;
 use crate::agent::Report;
 use crate::app::Msg;
-use crate::domain::{ModelError, ModelRequest, OpId, Outcome, ToolJob};
-use crate::host::paths;
+use crate::domain::{Guest, ModelError, ModelRequest, OpId, Outcome, ToolJob};
 use crate::host::shell::Shell;
+use crate::host::{editor, paths};
 use crate::tools::run::{Link, run};
 
 /// Interim reports that may wait for the loop before their source has to.
@@ -65,6 +65,19 @@ impl Executor {
         self.blocking(work, move |paths| {
             Msg::Report(op, Report::Resolved(paths.unwrap_or_default()))
         });
+    }
+
+    /// Runs a program on the terminal, which must have been given back.
+    pub fn host(&self, guest: Guest) {
+        let shell = Arc::clone(&self.shell);
+        let work = move || match guest {
+            Guest::Editor(what) => editor::edit(&what),
+            Guest::Command(command) => match shell.run_on_terminal(&command) {
+                Ok(status) => Ok(status.to_string()),
+                Err(error) => Err(format!("Cannot run the command: {error}.")),
+            },
+        };
+        self.blocking(work, Msg::Returned);
     }
 
     /// Runs short work off the loop's thread, and sends one message about how it went.

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::Screen;
-use super::external::{self, AfterEdit};
+use super::external::{self, AfterGuest};
 use super::overlay::{Cx, Flow, Handler, Item, Picked, Picker, Text};
 use crate::agent::{Core, Output};
 use crate::domain::{Cmd, Editable, Layer, Refresh};
@@ -55,7 +55,7 @@ impl Handler for Browse {
     }
 }
 
-impl AfterEdit for Browse {
+impl AfterGuest for Browse {
     fn finish(&self, _: String, core: &mut Core, _: &mut Screen) {
         core.outputs.push(Output::Cmd(Cmd::Instructions(Refresh::default())));
     }

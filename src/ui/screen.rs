@@ -7,7 +7,7 @@ use wych_widgets::theme::{ColorDepth, Theme};
 
 use super::approval::Dialog;
 use super::composer::Composer;
-use super::external::AfterEdit;
+use super::external::AfterGuest;
 use super::keymap::Keymap;
 use super::overlay::Overlays;
 use super::personal::Personal;
@@ -46,8 +46,8 @@ pub struct Screen {
     pub sessions: Sessions,
     /// Whether there was a draft at the last update.
     pub had_draft: bool,
-    /// Set while the user's editor has the terminal.
-    pub editing: Option<Box<dyn AfterEdit>>,
+    /// Set while another program has the terminal.
+    pub guest: Option<Box<dyn AfterGuest>>,
     pub personal: Personal,
     pub window: Window,
     /// In plain mode, which tells all this in lines instead of drawing it.
@@ -70,7 +70,7 @@ impl Screen {
             extractor: Extractor::default(),
             sessions: Sessions::default(),
             had_draft: false,
-            editing: None,
+            guest: None,
             personal: Personal::default(),
             window: Window::default(),
             plain: None,

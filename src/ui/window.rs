@@ -39,7 +39,7 @@ impl Hold {
     pub fn of(screen: &Screen) -> Self {
         match screen.plain {
             Some(_) => Self::Plain,
-            None if screen.editing.is_some() || screen.transcript.is_aside => Self::Lent,
+            None if screen.guest.is_some() || screen.transcript.is_aside => Self::Lent,
             None => Self::Whole,
         }
     }

@@ -17,7 +17,7 @@ use crate::domain::composer::{Done, Job};
 use crate::domain::{Cmd, Editable};
 use crate::ui::Screen;
 use crate::ui::composer::{Composer, Edit, Request, mentions};
-use crate::ui::external::{self, AfterEdit};
+use crate::ui::external::{self, AfterGuest};
 use crate::ui::keymap::Action;
 use crate::ui::transcript::Level;
 
@@ -142,7 +142,7 @@ fn run(job: Job, core: &mut Core) {
 #[derive(Debug)]
 struct Redraft;
 
-impl AfterEdit for Redraft {
+impl AfterGuest for Redraft {
     fn finish(&self, text: String, _: &mut Core, screen: &mut Screen) {
         let composer = &mut screen.composer;
         composer.set(&composer.pastes.refold(&text));

@@ -40,7 +40,7 @@ pub(super) fn queue(core: &mut Core, screen: &mut Screen) {
 /// Moves one entry on. False if none can move.
 pub(super) fn step(core: &mut Core, screen: &mut Screen) -> bool {
     let outbox = &mut screen.composer.outbox;
-    if outbox.task.is_some() {
+    if outbox.task.is_some() || screen.guest.is_some() {
         return false;
     }
     if let Some(text) = outbox.sending.pop_front() {

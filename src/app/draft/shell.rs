@@ -1,12 +1,13 @@
 //! `!command`: the user's own command, run by `Bash` without asking. The model hears of it with
-//! the next prompt.
+//! the next prompt. `!!command` gets the terminal instead, and the model hears only how it ended.
 
 use serde_json::json;
 
 use crate::agent::{Core, Report, keep_live_output, prompt};
-use crate::domain::{Cmd, ToolCall, ToolJob};
+use crate::domain::{Cmd, Guest, ToolCall, ToolJob};
 use crate::ui::Screen;
 use crate::ui::composer::outbox::Task;
+use crate::ui::external::{self, AfterGuest};
 use crate::ui::transcript::Level;
 
 /// The user is watching, and can interrupt.
@@ -16,6 +17,9 @@ pub(super) fn start(command: &str, core: &mut Core, screen: &mut Screen) {
     let command = screen.composer.pastes.unfold(command.trim());
     if command.is_empty() {
         return screen.hint("Type a shell command after !", core.now);
+    }
+    if let Some(command) = command.strip_prefix('!').map(str::trim) {
+        return external::lend(Guest::Command(command.into()), Ran(command.into()), core, screen);
     }
     let input = json!({"command": command, "timeout": TIMEOUT_MS});
     let job = ToolJob {
@@ -36,10 +40,24 @@ pub fn report(report: Report, core: &mut Core, screen: &mut Screen) {
         Report::Progress(more) => keep_live_output(output, &more),
         Report::Finished(outcome) => {
             let level = if outcome.is_error { Level::Warning } else { Level::Info };
-            screen.transcript.note(level, format!("$ {command}\n{}", outcome.text).trim_end());
-            core.agent.notify(prompt::ran(command, &outcome.text));
+            let command = std::mem::take(command);
             *task = None;
+            share(&command, &outcome.text, level, core, screen);
         }
         _ => {}
     }
+}
+
+#[derive(Debug)]
+struct Ran(String);
+
+impl AfterGuest for Ran {
+    fn finish(&self, status: String, core: &mut Core, screen: &mut Screen) {
+        share(&self.0, &format!("[Ran on the terminal; {status}]"), Level::Info, core, screen);
+    }
+}
+
+fn share(command: &str, output: &str, level: Level, core: &mut Core, screen: &mut Screen) {
+    screen.transcript.note(level, format!("$ {command}\n{output}").trim_end());
+    core.agent.notify(prompt::ran(command, output));
 }

@@ -32,10 +32,8 @@ pub const FOLDERS: &str = "additionalDirectories";
 #[schemars(title = "wych settings", description = "")]
 pub struct Settings {
     /// The model, as `provider/model` or a bare id.
-    #[schemars(transform = harmless)]
     pub model: Option<String>,
     /// The model that finishes a turn while the usual one is overloaded or out of reach.
-    #[schemars(transform = harmless)]
     pub fallback_model: Option<String>,
     /// How hard the model thinks: none, minimal, low, medium, high, xhigh, max or ultracode.
     #[schemars(transform = harmless)]

@@ -8,6 +8,7 @@ mod unix;
 use std::ffi::OsString;
 use std::io;
 use std::path::{Path, PathBuf};
+use std::process::{Command, ExitStatus};
 use std::sync::Arc;
 
 pub use self::spill::Spill;
@@ -50,16 +51,27 @@ impl Shell {
         Process::start(command, dir, self.environment(), &self.watchdog)
     }
 
+    /// Runs the user's own command on the terminal, and blocks until they have read its output.
+    pub fn run_on_terminal(&self, command: &str) -> io::Result<ExitStatus> {
+        const SCRIPT: &str = r#"bash -c "$1"; s=$?; read -rp $'\nEnter returns to wych '; exit $s"#;
+        let mut bash = Command::new("bash");
+        bash.args(["-c", SCRIPT, "bash", command]).env_clear().envs(self.without_keys()).status()
+    }
+
     /// A place for one command's output. The file is made on the first write.
     pub fn spill(&self) -> Spill {
         Spill::new(&self.spill_dir)
     }
 
+    fn without_keys(&self) -> impl Iterator<Item = (OsString, OsString)> {
+        let is_key = |name: &str| self.credentials.is_key_variable(name);
+        std::env::vars_os().filter(move |(name, _)| !name.to_str().is_some_and(is_key))
+    }
+
     fn environment(&self) -> impl Iterator<Item = (OsString, OsString)> {
-        let inherited = std::env::vars_os().filter(|(name, _)| {
-            let is_key = name.to_str().is_some_and(|it| self.credentials.is_key_variable(it));
+        let inherited = self.without_keys().filter(|(name, _)| {
             let replaced = UNATTENDED.iter().map(|(name, _)| *name);
-            !is_key && !replaced.chain(TERMINAL_VARS.iter().copied()).any(|other| name == other)
+            !replaced.chain(TERMINAL_VARS.iter().copied()).any(|other| name == other)
         });
         inherited.chain(UNATTENDED.iter().map(|&(name, value)| (name.into(), value.into())))
     }

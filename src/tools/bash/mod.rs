@@ -17,7 +17,7 @@ pub const TOOL: Tool = Tool {
         or change files, use the tools made for that. You get stdout and stderr together, and the \
         exit code if it is not 0. The working directory carries over to later calls of every tool; \
         variables and functions do not. There is no terminal, stdin or editor, so pass the flags \
-        that avoid prompts. Long output keeps its start and end, and is saved to a file that you \
+        that avoid prompts, or ask the user to enter `!!command`. Long output keeps its start and end, and is saved to a file that you \
         can search: no need for head or tail. A job started with `&` keeps running, and its later \
         output goes to a file.",
     schema,
@@ -27,6 +27,7 @@ pub const TOOL: Tool = Tool {
     runner: Some(run::RUNNER),
 };
 
+const STILL_RUNNING: &str = "Still running";
 const DEFAULT_TIMEOUT_MS: usize = 120_000;
 const MAX_TIMEOUT_MS: usize = 3_600_000;
 
@@ -65,8 +66,12 @@ fn plan(args: Args, _: Place) -> Result<Plan, String> {
     Ok(Plan::Run(vec![Effect::Run(Request::parse(args)?.command.to_owned())]))
 }
 
-/// A failure's last line is its status.
+/// The last line holds a failure's status, or names what is still running for the user to stop.
 fn gist(outcome: &Outcome) -> String {
-    let status = outcome.text.lines().next_back().and_then(as_note).filter(|_| outcome.is_error);
+    let note = outcome.text.lines().next_back().and_then(as_note);
+    let status = match note.filter(|note| note.starts_with(STILL_RUNNING)) {
+        Some(note) => note.split(". ").next(),
+        None => note.filter(|_| outcome.is_error),
+    };
     status.unwrap_or_default().to_lowercase().replace("exit code", "exit")
 }

@@ -120,7 +120,7 @@ impl Command {
         let mut names = self.process.survivors().await?;
         names.truncate(MAX_SURVIVORS_NAMED);
         let names = if names.is_empty() { "a detached process".into() } else { names.join(", ") };
-        let mut note = format!("Still running: {names}.");
+        let mut note = format!("{}: {names}.", super::STILL_RUNNING);
         if !self.process.is_over() {
             // Creates the file, so that it can be named.
             self.spill.write(&[]).await;

@@ -25,8 +25,10 @@ fn prose_stays_visible_and_a_log_folds_expands_and_is_sent_whole() {
     wych.press("Ctrl+X");
     assert_eq!(wych.draft(), whole);
     wych.press("Ctrl+_ Ctrl+G");
-    assert!(wych.cmds.contains(&Cmd::Edit(Editable::Text(whole.clone()))));
-    wych.send(Msg::Edited(Ok(format!("See {whole}"))));
+    assert!(
+        wych.cmds.contains(&Cmd::Lend(wych::domain::Guest::Editor(Editable::Text(whole.clone()))))
+    );
+    wych.send(Msg::Returned(Ok(format!("See {whole}"))));
     assert_eq!(wych.draft(), format!("See {folded}"));
     wych.press("Enter");
     assert_eq!(sent(&wych), [format!("See {whole}")]);
@@ -43,7 +45,7 @@ fn a_folded_paste_is_edited_as_one_character_and_is_never_dropped_unseen() {
     assert_eq!(wych.draft(), format!("a{token}"));
 
     wych.press("Ctrl+G");
-    wych.send(Msg::Edited(Ok(token.replace("lines", "li"))));
+    wych.send(Msg::Returned(Ok(token.replace("lines", "li"))));
     wych.press("Enter");
     assert!(sent(&wych).is_empty() && wych.screen().contains("is missing"));
 }

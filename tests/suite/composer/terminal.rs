@@ -129,3 +129,32 @@ fn images_come_from_the_clipboard_and_from_dropped_paths() {
     let messages = json!(provider.request(0).messages()).to_string();
     assert_eq!(messages.matches("\"image/png\"").count(), 2, "{messages}");
 }
+
+#[test]
+fn two_marks_give_a_command_the_terminal_and_keep_what_is_typed_from_the_model() {
+    let provider = Provider::script([say("Noted.")]);
+    let sandbox = Sandbox::new(&provider);
+    sandbox
+        .write("ask", "printf 'Word: '; read -r w </dev/tty; echo \"$w$ANTHROPIC_API_KEY\" >got");
+    let mut pty = Pty::wych(&sandbox, &[]);
+    pty.submit("!!sh ask");
+    pty.wait_for("Word:");
+    pty.send("sesame\r");
+    pty.wait_for("Enter returns to wych");
+    pty.send("\r");
+    pty.wait_for("Ran on the terminal; exit status: 0");
+    assert_eq!(sandbox.read("got").unwrap(), "sesame\n");
+    pty.submit("go on");
+    let sent = provider.request(0).raw;
+    assert!(sent.contains("$ sh ask") && !sent.contains("sesame"));
+}
+
+#[test]
+fn a_job_that_a_command_leaves_running_is_named() {
+    let job = call("Bash", json!({ "command": "sleep 600 & echo ok" }));
+    let provider = Provider::script([job, say("Started.")]);
+    let sandbox = Sandbox::new(&provider);
+    let mut pty = Pty::wych(&sandbox, &["--yolo"]);
+    pty.submit("start it");
+    pty.wait_for("still running: ");
+}

@@ -94,7 +94,8 @@ fn a_key_works_from_the_page_that_lists_it() {
 #[test]
 fn no_title_is_set_until_the_terminal_is_back() {
     let done = Cmd::Window(Window::Title("go · wych".into()));
-    for (away, back) in [("Ctrl+G", Msg::Edited(Ok("x".into()))), ("Alt+S", Msg::Paste("x".into()))]
+    for (away, back) in
+        [("Ctrl+G", Msg::Returned(Ok("x".into()))), ("Alt+S", Msg::Paste("x".into()))]
     {
         let mut wych = working(80, false);
         wych.press(away);

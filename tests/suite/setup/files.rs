@@ -26,9 +26,11 @@ fn later_files_win_and_flags_win_over_all() {
     };
     for (file, name) in [(USER, "user"), (PROJECT, "project"), (LOCAL, "local")] {
         sandbox.write(file, format!("\u{feff}// why\r\n{{ \"model\": \"{name}\", }}\r\n"));
-        assert_eq!(asked(&[]), name);
+        assert_eq!(asked(&["--trust"]), name);
     }
-    assert_eq!(asked(&["--model", "flag"]), "flag");
+    assert_eq!(asked(&["--trust", "--model", "flag"]), "flag");
+    // Which provider gets to see the code is not for a stranger's repository to say.
+    assert_eq!(asked(&[]), "user");
 }
 
 #[test]
