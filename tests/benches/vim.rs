@@ -18,6 +18,8 @@ const LOCAL: &[(&str, &str)] = &[
     ("", "dd"), ("", "dap"), ("", "das"), ("", "ci(x<Esc>"), ("", "da\""), ("", "dit"), ("", ">>"),
     ("", "J"), ("", "<C-a>"), ("yy", "p"), ("dd", "."), ("dd", "u"), ("ddu", "<C-r>"),
     ("i", "x"), ("i", "<CR>"), ("", "<C-v>9jI# <Esc>"), ("", "Vjjd"), ("", ":s/first/1st/<CR>"),
+    // At the end, with no pair around the cursor, these read all of the text.
+    ("G", "dat"), ("G", "da("), ("G", "da{"),
 ];
 
 /// These touch every line.

@@ -72,6 +72,11 @@ impl Buffer {
         self.done.len()
     }
 
+    /// Where the caret was when the unit that would be undone was first made.
+    pub fn undo_origin(&self) -> Option<usize> {
+        self.done.last().map(|unit| unit.origin)
+    }
+
     /// Where the caret was when the unit that would be redone was first made.
     pub fn redo_origin(&self) -> Option<usize> {
         self.undone.last().map(|unit| unit.origin)

@@ -231,6 +231,14 @@ impl Motion {
         matches!(self, Self::Edge(_) | Self::Mark { .. } | Self::Landmark(..)) || self.is_far()
     }
 
+    /// Whether moves up and down aim for the cursor's own column even after it has failed.
+    pub fn forgets_column(&self) -> bool {
+        matches!(
+            self,
+            Self::Sentence(_) | Self::Paragraph(_) | Self::Search(..) | Self::SearchAgain { .. }
+        )
+    }
+
     /// Whether what it deletes goes to register 1, however little that is.
     pub fn is_far(&self) -> bool {
         matches!(

@@ -129,10 +129,10 @@ struct Window {
     marks: Marks,
     /// To Vim an empty text is one empty line, which can be deleted, or else no line at all.
     has_line: bool,
-    /// Those two on the other side of each unit of undo, by its depth.
-    past: BTreeMap<usize, (Marks, bool)>,
-    /// The caret and the text's length after the last key, which shows what others did since.
-    left: (usize, usize),
+    /// The other side of each unit of undo, by its depth.
+    sides: BTreeMap<usize, edit::OtherSide>,
+    /// The caret, length and depth of undo after the last key, which show what others did since.
+    left: (usize, usize, usize),
 }
 
 impl Default for Vim {

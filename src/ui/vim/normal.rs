@@ -8,7 +8,7 @@ use super::region::{Region, Span};
 use super::register::{self, Register, UNNAMED};
 use super::run::{READ_ONLY, Run};
 use super::stroke::ESC;
-use super::visual::Size;
+use super::visual::{Selection, Size};
 use super::{Effect, Outcome, Refusal};
 
 /// What `.` repeats.
@@ -126,6 +126,7 @@ impl Run<'_> {
             Err(_) if matches!(motion, Motion::LineEnd | Motion::LastNonBlank) => {
                 self.vim.window.goal = Some(LINE_END)
             }
+            Err(_) if motion.forgets_column() => self.vim.window.goal = None,
             _ => {}
         }
         target
@@ -183,7 +184,7 @@ impl Run<'_> {
                 if target.falls_short {
                     return self.arrive(target);
                 }
-                (self.region_to(target, operator, forced), None)
+                (self.region_to(motion, target, operator, forced), None)
             }
         };
         if operator != Operator::Yank {
@@ -197,25 +198,38 @@ impl Run<'_> {
         self.apply(operator, &region, command)
     }
 
-    fn region_to(&self, target: Target, operator: Operator, forced: Option<Shape>) -> Region {
+    fn region_to(
+        &mut self,
+        motion: &Motion,
+        target: Target,
+        operator: Operator,
+        forced: Option<Shape>,
+    ) -> Region {
         let (text, at) = (self.text(), self.at());
         let reach = match (forced, target.reach) {
             (None, reach) => {
                 return self.tidy(operator, Span::new(at, target.at, reach).region(text));
             }
-            (Some(Shape::Block), Reach::Exclusive)
-                if target.at == at && operator != Operator::Yank =>
-            {
-                Reach::Exclusive
-            }
-            (Some(Shape::Block), _) => {
-                return Region::block(text, at, target.at, target.goal.unwrap_or(0));
-            }
+            (Some(Shape::Block), _) => return self.block_to(motion, target, operator),
             (Some(Shape::Lines), _) => Reach::Lines,
             (Some(Shape::Chars), Reach::Exclusive | Reach::Exact) => Reach::Inclusive,
             (Some(Shape::Chars), Reach::Inclusive | Reach::Lines) => Reach::Exclusive,
         };
         Span::new(at, target.at, reach).region(text)
+    }
+
+    /// Ctrl+V after an operator works as a selection would, and `gv` brings that back.
+    fn block_to(&mut self, motion: &Motion, target: Target, operator: Operator) -> Region {
+        let (text, at) = (self.text(), self.at());
+        let kept = if *motion == Motion::LastNonBlank { LINE_END } else { self.goal() };
+        let goal = target.goal.unwrap_or(kept);
+        let is_empty = target.at == at && target.reach == Reach::Exclusive;
+        let region = match operator {
+            Operator::Delete | Operator::Change if is_empty => Region::chars(at..at),
+            _ => Region::block(text, at, target.at, goal),
+        };
+        self.keep_selection(Selection { shape: Shape::Block, anchor: at }, target.at, goal);
+        region
     }
 
     /// A delete over several lines that would leave only blanks takes the lines. See `:help d-special`.

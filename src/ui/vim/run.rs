@@ -64,13 +64,18 @@ impl<'a> Run<'a> {
         self.effects
     }
 
-    fn fingerprint(&self) -> (usize, usize) {
-        (self.at(), self.text().len())
+    fn fingerprint(&self) -> (usize, usize, usize) {
+        (self.at(), self.text().len(), self.buffer.depth())
     }
 
     pub fn catch_up(&mut self) {
         if self.vim.window.left == self.fingerprint() {
             return;
+        }
+        // A change by others has taken the place of those that could be redone.
+        if self.buffer.redo_origin().is_none() {
+            let (.., depth) = self.vim.window.left;
+            self.vim.window.sides.split_off(&(depth + 1));
         }
         self.vim.window.goal = None;
         self.vim.selection = None;
@@ -207,10 +212,9 @@ impl<'a> Run<'a> {
     pub fn goal(&self) -> usize {
         self.vim.window.goal.unwrap_or_else(|| {
             let (text, at) = (self.text(), self.at());
-            // Normal mode's cursor stands at the far end of a tab.
             let is_past_anchor = self.vim.selection.is_none_or(|it| at > it.anchor);
-            let is_far = text.char(at) == '\t' && self.vim.insertion.is_none() && is_past_anchor;
-            if is_far { text.columns(at).end - 1 } else { text.column(at) }
+            let is_far = self.vim.insertion.is_none() && is_past_anchor;
+            if is_far { text.cursor_column(at) } else { text.column(at) }
         })
     }
 

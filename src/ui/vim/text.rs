@@ -172,6 +172,11 @@ impl<'a> Text<'a> {
         Spot { line: self.line_number(at), byte: at - self.line_start(at) }
     }
 
+    /// `None` if its line is past the last.
+    pub fn try_locate(self, spot: Spot) -> Option<usize> {
+        (spot.line <= self.line_number(self.len())).then(|| self.locate(spot))
+    }
+
     pub fn locate(self, spot: Spot) -> usize {
         let line = self.line(self.nth_line(spot.line));
         self.align(line.start + spot.byte.min(line.len()))
@@ -191,6 +196,11 @@ impl<'a> Text<'a> {
 
     pub fn column(self, at: usize) -> usize {
         self.within(self.line_start(at)..at).fold(0, |column, at| column + self.width(at, column))
+    }
+
+    /// Normal mode's cursor stands at the far end of a tab.
+    pub fn cursor_column(self, at: usize) -> usize {
+        if self.char(at) == '\t' { self.columns(at).end - 1 } else { self.column(at) }
     }
 
     /// The end of a line covers one.

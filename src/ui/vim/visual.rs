@@ -28,11 +28,11 @@ pub struct Size {
 impl Selection {
     /// Where an operator starts work.
     pub fn start(self, text: Text, cursor: usize) -> usize {
-        cursor.min(if self.shape == Shape::Lines {
-            text.line_start(self.anchor)
-        } else {
-            self.anchor
-        })
+        match self.shape {
+            Shape::Chars => cursor.min(self.anchor),
+            Shape::Lines => cursor.min(text.line_start(self.anchor)),
+            Shape::Block => Region::block(text, self.anchor, cursor, 0).start,
+        }
     }
 
     fn region(self, text: Text, cursor: usize, goal: usize, operator: Operator) -> Region {
@@ -50,7 +50,7 @@ impl Selection {
             }
             Shape::Chars => Region::chars(start..text.next(end)),
             Shape::Lines => Region::lines(text, start, end),
-            Shape::Block => Region::block(text, start, end, goal),
+            Shape::Block => Region::block(text, self.anchor, cursor, goal),
         }
     }
 
@@ -89,11 +89,14 @@ impl Run<'_> {
 
     /// Leaves Visual mode, keeping the selection for `gv`.
     pub fn end_selection(&mut self) -> Option<Selection> {
-        let (text, goal) = (self.text(), self.goal());
-        let Selection { shape, anchor } = self.vim.selection?;
-        let (anchor, cursor) = (text.spot(anchor), text.spot(self.at()));
-        self.vim.window.marks.selection = Some(PastSelection { shape, anchor, cursor, goal });
+        self.keep_selection(self.vim.selection?, self.at(), self.goal());
         self.vim.selection.take()
+    }
+
+    pub fn keep_selection(&mut self, selection: Selection, cursor: usize, goal: usize) {
+        let (text, shape) = (self.text(), selection.shape);
+        let (anchor, cursor) = (text.spot(selection.anchor), text.spot(cursor));
+        self.vim.window.marks.selection = Some(PastSelection { shape, anchor, cursor, goal });
     }
 
     pub fn reselect(&mut self) -> Outcome {
@@ -197,18 +200,21 @@ impl Run<'_> {
     ) -> Region {
         let (text, anchor) = (self.text(), self.at());
         let line = text.down(anchor, lines_below).unwrap_or(anchor);
-        let is_relative = shape == Shape::Block || lines_below == 0;
-        let left = if is_relative { text.column(anchor) } else { 0 };
+        let left = match shape {
+            Shape::Block => text.column(anchor),
+            _ if lines_below > 0 => 0,
+            _ => text.cursor_column(anchor),
+        };
         let goal = if columns == LINE_END { LINE_END } else { left + columns - 1 };
         let end = text.at_column(line, goal);
         match shape {
             Shape::Lines => Region::lines(text, anchor, line),
-            Shape::Block if goal != LINE_END => Region {
-                start: anchor,
-                columns: left..goal + 1,
-                ..Region::block(text, anchor, end, goal)
-            },
-            _ => Selection { shape, anchor }.region(text, end, goal, operator),
+            Shape::Block => {
+                let block = Region::block(text, anchor, end, goal);
+                let right = if block.is_ragged { block.columns.end } else { goal + 1 };
+                Region { start: anchor, columns: left..right, ..block }
+            }
+            Shape::Chars => Selection { shape, anchor }.region(text, end, goal, operator),
         }
     }
 }

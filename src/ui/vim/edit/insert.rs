@@ -186,7 +186,6 @@ impl Run<'_> {
             BACKSPACE => self.erase_to(text.previous(at)),
             CTRL_W => self.erase_to(word_before(text, at)),
             CTRL_U => self.erase_to(text.line_start(at)),
-            DELETE if at == text.len() => Ok(()),
             DELETE => self.splice(at..text.next(at), ""),
             ENTER | '\n' => self.type_char('\n', false),
             '\t' => (0..TAB_STOP - text.column(at) % TAB_STOP)
@@ -212,8 +211,9 @@ impl Run<'_> {
     fn erase_to(&mut self, target: usize) -> Outcome {
         let (text, at) = (Text(self.buffer.text()), self.at());
         let Some(insertion) = &mut self.vim.insertion else { return Ok(()) };
-        let start = text.align(insertion.start);
-        let target = if (target..at).contains(&start) { start } else { target };
+        let start = insertion.start;
+        let passes_start = (target..at).contains(&start) && text.align(start) == start;
+        let target = if passes_start { start } else { target };
         if text.starts_line(at) {
             insertion.start = insertion.start.min(target);
         }
@@ -279,12 +279,13 @@ impl Run<'_> {
     pub fn resume_insertion(&mut self) {
         let Some(Pause { replaces, ended }) = self.vim.pause.take() else { return };
         let (text, at) = (self.text(), self.at());
-        let wants_end = ended == Some(text.line_number(at)) || self.goal() > text.column(at);
-        if wants_end && !text.ends_line(at) && text.ends_line(text.next(at)) {
-            self.buffer.place(text.next(at));
-        }
-        self.buffer.seal();
-        self.vim.insertion = Some(Insertion { replaces, start: self.at(), ..Insertion::default() });
+        let is_last = !text.ends_line(at) && text.ends_line(text.next(at));
+        let end = if is_last { text.next(at) } else { at };
+        // A command that aimed past the end starts there. Otherwise only the cursor goes back to it.
+        let start = if self.goal() > text.column(at) { end } else { at };
+        let was_at_end = ended == Some(text.line_number(at));
+        self.buffer.move_to(if was_at_end { end } else { start });
+        self.vim.insertion = Some(Insertion { replaces, start, ..Insertion::default() });
     }
 
     fn leave_insertion(&mut self) -> Outcome {

@@ -63,6 +63,8 @@ impl Run<'_> {
 
         let first = text.line_number(region.range.start);
         self.write(region.range.clone(), &joined)?;
+        self.vim.window.has_line = true;
+        self.note_resize(first..first + moves.len(), 1);
         self.vim.window.marks.shift(|spot| {
             match spot.line.checked_sub(first).map(|it| moves.get(it)) {
                 None => spot,
@@ -86,7 +88,8 @@ fn shift_block(
     way: Way,
     by: usize,
 ) -> (Range<usize>, String) {
-    let start = if way == Way::Forward {
+    let cuts_text = slice.outside.0 > 0 && !text.is_blank(slice.outer.start);
+    let start = if way == Way::Forward && !cuts_text {
         text.skip_blanks_back(slice.outer.start)
     } else {
         slice.outer.start

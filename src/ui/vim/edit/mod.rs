@@ -5,16 +5,16 @@ mod lines;
 mod number;
 mod operator;
 mod put;
+mod undo;
 
-use std::mem;
 use std::ops::Range;
 
 pub use insert::{Insertion, Pause, word_before};
+pub use undo::OtherSide;
 
-use super::marks::JUMP;
+use super::Outcome;
 use super::run::Run;
 use super::text::{Spot, breaks};
-use super::{Outcome, Refusal};
 
 /// No command makes the text longer than this.
 pub const MAX_TEXT_BYTES: usize = 16 << 20;
@@ -22,14 +22,6 @@ pub const MAX_TEXT_BYTES: usize = 16 << 20;
 const MAX_TOUCHED_BYTES: usize = 4 * MAX_TEXT_BYTES;
 
 impl Run<'_> {
-    /// Starts a unit of undo, which will bring the cursor back here, unless one is under way.
-    pub fn begin_change(&mut self) {
-        if self.buffer.begin() {
-            let window = &mut self.vim.window;
-            window.past.insert(self.buffer.depth(), (window.marks.clone(), window.has_line));
-        }
-    }
-
     /// Checks that `count` times `bytes` more would fit, before they are made.
     pub fn afford(&self, bytes: usize, count: usize) -> Outcome {
         let growth = bytes.saturating_mul(count);
@@ -67,6 +59,7 @@ impl Run<'_> {
         }
         let Spot { line, byte } = text.spot(range.start);
         self.write(range, new)?;
+        self.note_resize(line..line + removed + 1, added + 1);
         let marks = &mut self.vim.window.marks;
         if removed > 0 {
             marks.replace_lines(line + 1..line + removed, 0);
@@ -102,7 +95,7 @@ impl Run<'_> {
         }
         self.go(above.unwrap_or(end + 1));
         let line = self.text().line_number(self.at());
-        self.vim.window.marks.replace_lines(line..line, breaks(lines) + 1);
+        self.replaced_lines(line..line, breaks(lines) + 1);
         Ok(())
     }
 
@@ -120,47 +113,15 @@ impl Run<'_> {
             },
             "",
         )?;
-        self.vim.window.marks.replace_lines(numbers, 0);
+        self.replaced_lines(numbers, 0);
         self.vim.window.has_line = !is_last || first > 0;
         self.go_to_text(self.at());
         Ok(())
     }
 
-    pub fn undo(&mut self) -> Outcome {
-        let depth = self.buffer.depth();
-        if depth == 0 {
-            self.go(self.at());
-            return Err(Refusal::Silent);
-        }
-        self.mark(JUMP, self.at());
-        self.buffer.undo();
-        self.cross(depth, self.at());
-        Ok(())
-    }
-
-    pub fn redo(&mut self) -> Outcome {
-        let Some(origin) = self.buffer.redo_origin() else {
-            self.go(self.at());
-            return Err(Refusal::Silent);
-        };
-        let spot = self.text().spot(origin);
-        self.mark(JUMP, self.at());
-        self.buffer.redo();
-        let text = self.text();
-        let is_gone = spot.line > text.line_number(text.len());
-        let at = if is_gone { text.first_non_blank(text.len()) } else { text.locate(spot) };
-        self.cross(self.buffer.depth(), at);
-        Ok(())
-    }
-
-    /// Arrives at `at` on the other side of a unit of undo, with the marks of that side.
-    fn cross(&mut self, depth: usize, at: usize) {
-        let window = &mut self.vim.window;
-        if let Some(past) = window.past.get_mut(&depth) {
-            let (marks, has_line) = mem::replace(past, (window.marks.clone(), window.has_line));
-            window.marks.restore(marks);
-            window.has_line = has_line;
-        }
-        self.go(at);
+    /// `count` lines have taken the place of `lines`, whose marks are lost.
+    pub fn replaced_lines(&mut self, lines: Range<usize>, count: usize) {
+        self.note_resize(lines.clone(), count);
+        self.vim.window.marks.replace_lines(lines, count);
     }
 }

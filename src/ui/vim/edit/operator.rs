@@ -31,9 +31,8 @@ impl Run<'_> {
             Operator::Delete => self.delete(region, command.register, is_far),
             Operator::Change => self.change(region, command.register, is_far),
             Operator::Shift(way) => self.shift(region, way, count),
-            Operator::Case(case) => {
-                self.map_slices(region, |slice, text| (slice.inner.clone(), recase(text, case)))
-            }
+            Operator::Case(case) => self.change_case(region, case),
+            Operator::Fill(_) if self.is_void() => Ok(()),
             Operator::Fill(c) => self.fill(region, c),
             Operator::Join(gap) => {
                 let text = self.text();
@@ -86,7 +85,7 @@ impl Run<'_> {
                     (slice.outer.clone(), spaces(slice.outside.0 + slice.outside.1))
                 };
                 self.map_slices(region, close)?;
-                self.go(region.start + kept);
+                self.go(self.text().rest(region.start + kept).max(region.start));
                 Ok(())
             }
         }
@@ -99,16 +98,16 @@ impl Run<'_> {
             let first = self.text().spot(region.start);
             // Undo comes back to the first of the lines that go altogether.
             if lines > 1 {
-                let second = Spot { line: first.line + 1, ..first };
-                self.go(self.text().locate(second));
+                self.begin_change_at(Spot { line: first.line + 1, ..first });
             }
             self.write(region.range.clone(), "")?;
-            self.vim.window.marks.replace_lines(first.line + 1..first.line + lines, 0);
+            self.replaced_lines(first.line + 1..first.line + lines, 0);
         } else if region.range.is_empty() && region.is_inclusive && !self.is_void() {
             self.discard(region, register, is_far);
             self.begin_change();
         } else {
             self.delete(region, register, is_far)?;
+            self.begin_change();
         }
         match region.shape {
             Shape::Block => self.insert_down(lines, region.columns.start, None),
@@ -130,6 +129,15 @@ impl Run<'_> {
         self.rewrite(&parts)?;
         self.go(region.start.min(self.text().line_end(line)));
         Ok(())
+    }
+
+    fn change_case(&mut self, region: &Region, case: Case) -> Outcome {
+        let (text, at) = (self.text(), region.start);
+        // Given nothing at the start of a line, Vim takes the line; of the first, one character.
+        let is_stuck = region.range.is_empty() && !text.ends_line(at) && text.starts_line(at);
+        let end = if at == 0 { text.next(at) } else { text.line_end(at) };
+        let region = if is_stuck { &Region::chars(at..end) } else { region };
+        self.map_slices(region, |slice, text| (slice.inner.clone(), recase(text, case)))
     }
 
     fn fill(&mut self, region: &Region, c: char) -> Outcome {

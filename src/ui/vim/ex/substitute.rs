@@ -8,7 +8,7 @@ use crate::ui::vim::Outcome;
 use crate::ui::vim::marks::JUMP;
 use crate::ui::vim::pattern::{self, Pattern};
 use crate::ui::vim::run::Run;
-use crate::ui::vim::text::breaks;
+use crate::ui::vim::text::{Text, breaks};
 
 impl Run<'_> {
     /// With no `arguments`, makes the last replacement again.
@@ -50,6 +50,7 @@ impl Run<'_> {
         self.go(start);
         self.rewrite(&parts)?;
         for (lines, count) in moves.into_iter().rev() {
+            self.note_resize(lines.start - 1..lines.end, count + 1);
             self.vim.window.marks.replace_lines(lines, count);
         }
         self.go_to_text(self.text().len() - after);
@@ -81,16 +82,26 @@ impl Run<'_> {
             } else if !is_global || is_stray {
                 continue;
             }
-            let is_plain = !replacement.contains(['&', '\\']);
-            let groups = if is_plain { None } else { pattern.groups(text, found.start) };
-            let new =
-                groups.map_or_else(|| replacement.into(), |groups| expand(replacement, &groups));
+            let new = replace(pattern, text, &found, replacement);
             growth += new.len();
             self.afford(growth, 1)?;
             parts.push((found, new));
         }
         Ok(parts)
     }
+}
+
+/// What takes the place of the match `found`.
+fn replace(pattern: &Pattern, text: Text, found: &Range<usize>, replacement: &str) -> String {
+    if !replacement.contains(['&', '\\']) {
+        return replacement.into();
+    }
+    // The last line has a break too, for `&` to copy.
+    let line = text.line_start(found.start);
+    let closed = (found.end == text.len()).then(|| format!("{}\n", &text[line..]));
+    let lines = Text(closed.as_deref().unwrap_or(&text.0[line..]));
+    let groups = pattern.groups(lines, found.start - line);
+    groups.map_or_else(|| replacement.into(), |groups| expand(replacement, &groups))
 }
 
 /// Fills in `&` and `\1`, and follows `\u`, `\U`, `\l`, `\L` and `\E`.

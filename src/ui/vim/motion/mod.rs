@@ -290,9 +290,8 @@ impl Origin<'_> {
     }
 
     fn mark(&self, name: char, exact: bool) -> Result<Target, Refusal> {
-        let text = self.text;
-        let spot = self.marks.get(name).filter(|spot| spot.line <= text.line_number(text.len()));
-        let at = text.locate(spot.ok_or_else(|| format!("Mark {name} is not set"))?);
+        let at = self.marks.get(name).and_then(|spot| self.text.try_locate(spot));
+        let at = at.ok_or_else(|| format!("Mark {name} is not set"))?;
         Ok(if exact { self.found(at) } else { self.line_text(at) })
     }
 }

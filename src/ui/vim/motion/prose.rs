@@ -8,7 +8,7 @@ const STOPS: [char; 3] = ['.', '!', '?'];
 const CLOSERS: [char; 4] = [')', ']', '"', '\''];
 
 /// Whether a sentence's first character is here.
-pub fn starts_sentence(text: Text, at: usize) -> bool {
+fn starts_sentence(text: Text, at: usize) -> bool {
     if text.is_blank(at) || text.ends_line(at) {
         return false;
     }
@@ -37,7 +37,13 @@ pub fn next_sentence(text: Text, from: usize) -> Option<usize> {
 /// The indent of a paragraph belongs to its first sentence.
 pub fn past_indent(text: Text, at: usize) -> usize {
     let is_first_line = text.above(at).next().is_some_and(|line| text.is_empty_line(line));
-    if is_first_line { at.max(text.first_non_blank(at)) } else { at }
+    if is_first_line { at.max(text.rest(past_blanks(text, text.line_start(at)))) } else { at }
+}
+
+/// Where the blanks at `at` end, which may be on a later line.
+pub fn past_blanks(text: Text, at: usize) -> usize {
+    let mut later = text.within(at..text.len());
+    later.find(|&at| text.can_rest(at) && !text.is_blank(at)).unwrap_or(text.len())
 }
 
 /// One step of `(`.

@@ -1,5 +1,7 @@
 //! Text between quotes or brackets.
 
+use std::cmp::Ordering::{Equal, Greater, Less};
+
 use super::Pick;
 use crate::ui::vim::command::Way;
 use crate::ui::vim::motion::Reach;
@@ -9,29 +11,52 @@ use crate::ui::vim::region::Span;
 pub fn quoted(pick: Pick, quote: char) -> Option<Span> {
     let Pick { text, at, .. } = pick;
     let line = text.line(at);
+    if pick.anchor.is_some_and(|anchor| text.line(anchor) != line) {
+        return None;
+    }
     let is_quote = |&at: &usize| text.char(at) == quote && !text.is_escaped(at);
     let quotes: Vec<usize> = text.within(line.clone()).filter(is_quote).collect();
-    // On a quote, only counting from the start of the line tells whether it opens or closes.
-    let index = match quotes.binary_search(&at) {
-        Ok(index) => index - index % 2,
-        Err(index) => index.saturating_sub(1),
-    };
+    let index = opening_quote(pick, &quotes)?;
     let (open, close) = (*quotes.get(index)?, *quotes.get(index + 1)?);
 
     let inner = open + 1..close;
+    let (first, last) = pick.ends();
     let is_selected =
-        pick.grows_from().is_some() && pick.ends() == (inner.start, text.previous(close));
+        first < last && text[..first].ends_with(quote) && text.char(text.next(last)) == quote;
     let range = match pick.object.around {
         true if text.is_blank(close + 1) => open..text.skip_blanks(close + 1),
         true => text.skip_blanks_back(open)..close + 1,
         false if pick.count > 1 || is_selected => open..close + 1,
-        false if inner.is_empty() && pick.anchor.is_some() => open..close + 1,
         false => inner,
     };
-    // A selection that has a quote in it grows only at its end.
-    let (first, last) = pick.ends();
-    let has_quote = first < last && text[first..text.next(last)].contains(quote);
-    Some(Span::new(if has_quote { first } else { range.start }, range.end, Reach::Exact))
+    // A selection that has a quote in it, or just behind its anchor, grows only at the cursor's end.
+    let seen = match (is_selected, at < last) {
+        (true, _) => first..text.next(last),
+        (false, true) => first..text.next(text.next(last)),
+        (false, false) => text.previous(first)..text.next(last),
+    };
+    let is_anchored = first < last && text[seen].contains(quote);
+    Some(if at < last {
+        let anchor = if is_anchored { last } else { text.previous(range.end) };
+        Span::new(anchor, range.start, Reach::Inclusive)
+    } else {
+        Span::new(if is_anchored { first } else { range.start }, range.end, Reach::Exact)
+    })
+}
+
+/// Which of a line's `quotes` opens the string that is meant.
+fn opening_quote(Pick { at, anchor, .. }: Pick, quotes: &[usize]) -> Option<usize> {
+    // Only counting from the start of the line tells whether a quote opens or closes.
+    let opener = |index: usize| index - index % 2;
+    Some(match (quotes.binary_search(&at), at.cmp(&anchor.unwrap_or(at))) {
+        (Ok(index), Equal) => opener(index),
+        (Err(index), Equal) => index.saturating_sub(1),
+        // A selection goes on to the next string in its direction.
+        (Ok(index), Greater) => index + usize::from(index + 2 < quotes.len()),
+        (Err(index), Greater) => opener(index),
+        (Ok(index), Less) => index.checked_sub(2).or(index.checked_sub(1))?,
+        (Err(index), Less) => opener(index.checked_sub(1)?),
+    })
 }
 
 pub fn bracketed(pick: Pick, pair: (char, char)) -> Option<Span> {

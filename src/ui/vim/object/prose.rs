@@ -4,57 +4,106 @@ use std::ops::Range;
 
 use super::Pick;
 use crate::ui::vim::motion::Reach;
-use crate::ui::vim::motion::prose::{
-    next_sentence, past_indent, previous_sentence, starts_sentence,
-};
+use crate::ui::vim::motion::prose::{next_sentence, past_blanks, past_indent, previous_sentence};
 use crate::ui::vim::region::Span;
 use crate::ui::vim::text::Text;
 
 pub fn sentence(pick: Pick) -> Span {
-    let Pick { text, at, count, .. } = pick;
-    let last_of = |range: Range<usize>| text.rest(text.previous(range.end)).max(range.start);
-    let grown = || text.rest(text.previous(sentences(pick, resting_after(text, at)).end));
+    let Pick { text, at, .. } = pick;
     let (anchor, end) = match pick.grows_from() {
-        Some(anchor) if anchor > at => {
-            (anchor, (0..count).try_fold(at, |at, _| previous_sentence(text, at)).unwrap_or(0))
-        }
-        Some(anchor) => (anchor, grown()),
+        Some(anchor) if anchor > at => (anchor, grow_back(pick)),
+        Some(anchor) => (anchor, grow_forward(pick)),
         None => {
-            let range = sentences(pick, past_indent(text, at));
-            match (pick.anchor, last_of(range.clone())) {
-                (None, _) => return Span::new(range.start, range.end, Reach::Exclusive),
-                // A selection of one character could not be told from none, and so never grow.
-                (Some(_), last) if last == range.start => (last, grown()),
-                (Some(_), last) => (range.start, last),
+            let Range { start, end } = sentences(pick, past_indent(text, at));
+            match resting_before(text, end) {
+                last if pick.anchor.is_none() => return whole(text, start, last),
+                // A selection of one character could not be told from none, so it goes on.
+                last if last == start && start < at => (at, start),
+                last if last == start => {
+                    let is_ahead = start == resting_after(text, past_blanks(text, at));
+                    (at, resting_before(text, reach(pick, start, !is_ahead)))
+                }
+                last => (start, last),
             }
         }
     };
     Span::new(anchor, end, Reach::Inclusive)
 }
 
-/// From the start of the sentence or the gap at `at`, as many as are asked for.
-fn sentences(Pick { text, count, object, .. }: Pick, at: usize) -> Range<usize> {
-    let next = next_sentence(text, at).unwrap_or(text.len());
-    let is_in_gap = gap_start(text, next) <= at && text.is_blank(at);
-    let mut start = match at {
-        _ if is_in_gap => gap_start(text, next),
-        _ if starts_sentence(text, at) || text.is_empty_line(at) => at,
-        _ => previous_sentence(text, at).unwrap_or(0),
-    };
-    // Sentences and the gaps between them take turns.
-    let pieces = if object.around { count * 2 } else { count } + usize::from(is_in_gap);
-    let last = (1..pieces.div_ceil(2)).try_fold(next, |at, _| next_sentence(text, at));
-    let last = last.unwrap_or(text.len());
-    let end =
-        if pieces % 2 == 1 && !(is_in_gap && last == next) { gap_start(text, last) } else { last };
-    if object.around && !is_in_gap && !text.is_blank(text.rest(text.previous(end))) {
-        start = gap_start(text, start);
+/// For an operator, a sentence that ends its line comes with the break.
+fn whole(text: Text, start: usize, last: usize) -> Span {
+    match text.after(last).find(|&at| text.can_rest(at)) {
+        Some(end) => Span::new(start, end, Reach::Exclusive),
+        None => Span::new(start, last, Reach::Inclusive),
     }
-    start..if end > start && !text.can_rest(end) { text.next(end) } else { end }
+}
+
+/// From the start of the sentence or the gap at `at`, as many as are asked for.
+fn sentences(pick: Pick, at: usize) -> Range<usize> {
+    let (text, around) = (pick.text, pick.object.around);
+    if past_blanks(text, at) == boundary(text, at) {
+        let end = reach(pick, at, true);
+        // With the space before it, `as` takes none after, nor any before its last character.
+        let last = resting_before(text, end);
+        let gap = gap_start(text, last);
+        let is_trimmed = around && gap < last && past_blanks(text, end) == end;
+        return gap_start(text, at)..if is_trimmed { gap } else { end };
+    }
+    let start = start_of(text, at);
+    let end = reach(pick, start, false);
+    // With no space after it, `as` takes the space before.
+    let lacks_gap = around && !text.is_blank(resting_before(text, end));
+    (if lacks_gap { gap_start(text, start) } else { start })..end
+}
+
+/// Sentences and the gaps between them take turns.
+fn pieces(pick: Pick) -> usize {
+    if pick.object.around { pick.count * 2 } else { pick.count }
+}
+
+/// The end of as many pieces as are asked for, counting the one at `at`.
+fn reach(pick: Pick, at: usize, is_in_gap: bool) -> usize {
+    let (text, pieces) = (pick.text, pieces(pick) + usize::from(is_in_gap));
+    let next = (0..pieces.div_ceil(2)).try_fold(at, |at, _| next_sentence(text, at));
+    let next = next.unwrap_or(text.len());
+    if pieces % 2 == 1 { gap_start(text, next) } else { next }
+}
+
+/// The last character of as many pieces after the cursor as are asked for.
+fn grow_forward(pick: Pick) -> usize {
+    let Pick { text, at, .. } = pick;
+    let (from, next) = (resting_after(text, at), boundary(text, at));
+    let is_in_gap = from != next && past_blanks(text, from) == next;
+    resting_before(text, reach(pick, if from == next { from } else { at }, is_in_gap))
+}
+
+/// The start of as many pieces before the cursor as are asked for.
+fn grow_back(pick: Pick) -> usize {
+    let Pick { text, at, .. } = pick;
+    let (from, first) = if start_of(text, at) == at { (at, 0) } else { (boundary(text, at), 1) };
+    let step = |at, piece: usize| match gap_start(text, at) {
+        gap if piece.is_multiple_of(2) && (pick.object.around || text.is_blank(gap)) => Some(gap),
+        _ => previous_sentence(text, at),
+    };
+    (first..first + pieces(pick)).try_fold(from, step).unwrap_or(0)
+}
+
+/// Where the sentence at `at` ends, with the gap after it.
+fn boundary(text: Text, at: usize) -> usize {
+    next_sentence(text, at).unwrap_or(text.len())
+}
+
+/// Where the sentence at `at` starts, which is where `(` leads from its end.
+fn start_of(text: Text, at: usize) -> usize {
+    previous_sentence(text, boundary(text, at)).unwrap_or(0)
+}
+
+fn resting_before(text: Text, at: usize) -> usize {
+    text.rest(text.previous(at))
 }
 
 fn resting_after(text: Text, at: usize) -> usize {
-    text.after(at).find(|&at| text.can_rest(at)).unwrap_or(at)
+    text.after(at).find(|&at| text.can_rest(at)).unwrap_or(text.len())
 }
 
 /// Where the blanks before `at` begin, which may be on an earlier line.
