@@ -105,7 +105,7 @@ impl Region {
             Shape::Lines => Register::new(&format!("{whole}\n"), self.shape),
             Shape::Block => {
                 let rows: Vec<String> = self.slices(text).map(row).collect();
-                let width = self.columns.len() - usize::from(self.is_ragged);
+                let width = (self.columns.len() - usize::from(self.is_ragged)).max(1);
                 Register { width, ..Register::new(&rows.join("\n"), self.shape) }
             }
         }

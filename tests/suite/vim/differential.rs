@@ -11,25 +11,15 @@ const SAMPLE_SEEDS: usize = 600;
 /// The seeds that run into a difference which `docs/vim.md` lists.
 #[rustfmt::skip]
 const DIFFERENT: &[(&str, &[u64])] = &[
-    ("Backspace in Replace mode after r", &[27865]),
-    ("a case operator over nothing", &[
-        1032, 2625, 6975, 8510, 9796, 10755, 14345, 15017, 17957, 19797, 23410, 24402, 26066, 27527,
-        29064,
-    ]),
     ("repeating v$", &[1753, 8155, 9733, 15746, 28902]),
-    ("a mark inside a character", &[12280, 13422]),
-    ("marks and the cursor after undo", &[3296, 12509, 16760, 22919, 26236, 26736, 28001, 28672]),
-    ("the edge of a block", &[
-        1935, 3460, 3673, 5646, 6358, 7922, 9447, 10056, 12365, 12628, 13122, 13163, 13988, 15234,
-        16673, 18545, 18890, 22432, 22515, 23102, 23112, 24425, 24874, 25521, 27143, 28756, 28975,
-        29723,
+    ("I on a block that cuts a character", &[
+        1935, 3673, 5646, 6358, 7922, 12628, 13988, 16673, 18545, 22432, 22515, 24425, 24874, 25521,
+        28756, 28975, 29723,
     ]),
-    ("objects among blanks", &[
-        394, 1963, 4705, 6177, 9138, 9473, 11788, 13119, 18542, 21928, 25570, 25895,
-    ]),
-    ("Ctrl+A on part of a number", &[27791]),
-    ("\\n on the last line", &[1752, 28608]),
-    ("Ctrl+U in an insert with a count", &[18162]),
+    ("A on a block that cuts a character", &[10056, 13122, 18890]),
+    ("Backspace in Replace mode after r", &[27865]),
+    ("a mark inside a character", &[3296, 12280, 13422]),
+    ("Ctrl+A after $ at the top of a selection", &[27791]),
 ];
 
 /// What is wrong with wych's answer, if anything. A listed difference must still be one.

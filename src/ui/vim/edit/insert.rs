@@ -281,9 +281,10 @@ impl Run<'_> {
         let (text, at) = (self.text(), self.at());
         let is_last = !text.ends_line(at) && text.ends_line(text.next(at));
         let end = if is_last { text.next(at) } else { at };
-        // A command that aimed past the end starts there. Otherwise only the cursor goes back to it.
-        let start = if self.goal() > text.column(at) { end } else { at };
-        let was_at_end = ended == Some(text.line_number(at));
+        let (was_at_end, goal) = (ended == Some(text.line_number(at)), self.goal());
+        // It starts at the end only if the command went there. Otherwise just the cursor returns.
+        let went_past = goal == LINE_END || (goal > text.column(at) && !was_at_end);
+        let start = if went_past { end } else { at };
         self.buffer.move_to(if was_at_end { end } else { start });
         self.vim.insertion = Some(Insertion { replaces, start, ..Insertion::default() });
     }

@@ -16,7 +16,13 @@ impl Run<'_> {
         let (text, at) = (self.text(), self.at());
         let beside = if side == Side::After && !text.ends_line(at) { text.next(at) } else { at };
         match register.shape {
-            Shape::Chars => self.put_chars(beside, &register.text.repeat(count)),
+            Shape::Chars => {
+                self.put_chars(beside, &register.text.repeat(count))?;
+                if register.text.starts_with('\n') {
+                    self.go(at);
+                }
+                Ok(())
+            }
             Shape::Block => self.put_block(register, text.column(beside), count),
             Shape::Lines if side == Side::After => {
                 self.put_lines(text.down(at, 1), register, count)
@@ -88,7 +94,7 @@ impl Run<'_> {
 
         let (text, at, was_void) = (self.text(), self.at(), self.is_void());
         let length = text.len();
-        let mut start = at;
+        let (mut start, mut copies) = (at, 1);
         match (region.shape, register.shape) {
             (Shape::Chars, Shape::Lines) => {
                 self.splice(at..at, &format!("\n{}", register.text.repeat(count)))?;
@@ -110,14 +116,14 @@ impl Run<'_> {
                 self.put_lines(above, &register, count)?;
             }
             (Shape::Block, Shape::Chars) if !register.text.contains('\n') => {
-                self.put_down(lines, &register.text.repeat(count))?;
+                copies = self.put_down(lines, &register.text.repeat(count))?;
             }
             _ => self.put(&register, Side::Before, count)?,
         }
 
         // `gv` now selects what was put.
         let text = self.text();
-        let mut grown = text.len() - length;
+        let mut grown = (text.len() - length) / copies;
         if region.shape == Shape::Lines || register.shape == Shape::Lines {
             start = text.line_start(self.at());
             grown -= 1 + usize::from(region.shape == Shape::Chars);
@@ -134,8 +140,8 @@ impl Run<'_> {
         Ok(())
     }
 
-    /// Puts `new` in the cursor's column of each of `lines` lines that reaches it.
-    fn put_down(&mut self, lines: usize, new: &str) -> Outcome {
+    /// Puts `new` in the cursor's column of each of `lines` lines that reaches it. Counts those.
+    fn put_down(&mut self, lines: usize, new: &str) -> Outcome<usize> {
         let (text, at) = (self.text(), self.at());
         let column = text.column(at);
         let parts: Vec<_> = text
@@ -147,7 +153,7 @@ impl Run<'_> {
             .collect();
         self.rewrite(&parts)?;
         self.go(self.text().previous(at + new.len()).max(at));
-        Ok(())
+        Ok(parts.len())
     }
 }
 

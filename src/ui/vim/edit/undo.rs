@@ -50,10 +50,19 @@ impl Run<'_> {
 
     /// Notes that `count` lines took the place of `lines`, so that undo can move marks back.
     pub fn note_resize(&mut self, lines: Range<usize>, count: usize) {
-        let side = self.vim.window.sides.get_mut(&self.buffer.depth());
-        if let Some(side) = side.filter(|_| lines.len() != count) {
-            side.resizes.push(Resize { first: lines.start, old: lines.len(), new: count });
+        let Some(side) = self.vim.window.sides.get_mut(&self.buffer.depth()) else { return };
+        match side.resizes.last_mut() {
+            // Within the lines of the last one, it only changes what that one came to.
+            Some(last)
+                if last.first <= lines.start
+                    && lines.end <= last.first + last.new
+                    && !lines.is_empty() =>
+            {
+                last.new = last.new + count - lines.len();
+            }
+            _ => side.resizes.push(Resize { first: lines.start, old: lines.len(), new: count }),
         }
+        side.resizes.pop_if(|last| last.old == last.new);
     }
 
     pub fn undo(&mut self) -> Outcome {

@@ -50,7 +50,8 @@ impl Run<'_> {
         self.go(start);
         self.rewrite(&parts)?;
         for (lines, count) in moves.into_iter().rev() {
-            self.note_resize(lines.start - 1..lines.end, count + 1);
+            // To undo, the lines that came or went are above the one that stayed.
+            self.note_resize(lines.start - 1..lines.end - 1, count);
             self.vim.window.marks.replace_lines(lines, count);
         }
         self.go_to_text(self.text().len() - after);

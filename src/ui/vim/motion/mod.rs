@@ -86,6 +86,7 @@ impl Origin<'_> {
             Motion::LineText(way) => self.line(way).map(|line| self.line_text(line)),
             Motion::Lines => self.last_line().map(|line| match self.operator {
                 Some(Operator::Yank) if count == 1 => Reach::Lines.to(at),
+                Some(Operator::Yank) => self.in_goal_column(line),
                 _ => self.line_text(line),
             }),
             Motion::LineStart => Some(Reach::Exclusive.to(text.line_start(at))),

@@ -3,6 +3,7 @@
 use crate::ui::vim::command::Way;
 use crate::ui::vim::text::{BLANKS, Text};
 
+const SPACE: [char; 3] = [' ', '\t', '\n'];
 const STOPS: [char; 3] = ['.', '!', '?'];
 /// What may stand between a full stop and the space after it.
 const CLOSERS: [char; 4] = [')', ']', '"', '\''];
@@ -12,17 +13,23 @@ fn starts_sentence(text: Text, at: usize) -> bool {
     if text.is_blank(at) || text.ends_line(at) {
         return false;
     }
-    let earlier = text[..at].trim_end_matches([' ', '\t', '\n']);
+    let earlier = text[..at].trim_end_matches(SPACE);
+    let follows_stop = earlier.len() < at && earlier.trim_end_matches(CLOSERS).ends_with(STOPS);
+    at == 0 || follows_stop || follows_empty_line(text, at)
+}
+
+/// Whether there is nothing but space between an empty line and `at`.
+fn follows_empty_line(text: Text, at: usize) -> bool {
+    let earlier = text[..at].trim_end_matches(SPACE);
     let gap = &text[earlier.len()..at];
-    let follows_stop = !gap.is_empty() && earlier.trim_end_matches(CLOSERS).ends_with(STOPS);
-    let follows_empty_line = gap.contains("\n\n") || (earlier.is_empty() && gap.starts_with('\n'));
-    at == 0 || follows_stop || follows_empty_line
+    gap.contains("\n\n") || (earlier.is_empty() && gap.starts_with('\n'))
 }
 
 /// One step of `)`. A run of empty lines counts as a sentence.
 pub fn next_sentence(text: Text, from: usize) -> Option<usize> {
     if !text.can_rest(from) {
-        return text.after(from).find(|&at| !text.ends_line(at) && !text.is_blank(at));
+        let found = text.after(from).find(|&at| !text.ends_line(at) && !text.is_blank(at));
+        return found.or((from < text.len()).then_some(text.len()));
     }
     let from = past_indent(text, from);
     let starts_run = |at| text.is_empty_line(at) && !text.is_empty_line(at - 1);
@@ -36,8 +43,9 @@ pub fn next_sentence(text: Text, from: usize) -> Option<usize> {
 
 /// The indent of a paragraph belongs to its first sentence.
 pub fn past_indent(text: Text, at: usize) -> usize {
-    let is_first_line = text.above(at).next().is_some_and(|line| text.is_empty_line(line));
-    if is_first_line { at.max(text.rest(past_blanks(text, text.line_start(at)))) } else { at }
+    let is_indent = text.is_blank(at) && follows_empty_line(text, at);
+    let start = is_indent.then(|| text.rest(past_blanks(text, at)));
+    start.filter(|&start| !text.is_empty_line(start)).unwrap_or(at)
 }
 
 /// Where the blanks at `at` end, which may be on a later line.

@@ -10,12 +10,10 @@ use crate::ui::vim::region::Span;
 
 pub fn quoted(pick: Pick, quote: char) -> Option<Span> {
     let Pick { text, at, .. } = pick;
-    let line = text.line(at);
-    if pick.anchor.is_some_and(|anchor| text.line(anchor) != line) {
+    if pick.anchor.is_some_and(|anchor| text.line(anchor) != text.line(at)) {
         return None;
     }
-    let is_quote = |&at: &usize| text.char(at) == quote && !text.is_escaped(at);
-    let quotes: Vec<usize> = text.within(line.clone()).filter(is_quote).collect();
+    let quotes = quotes(pick, quote);
     let index = opening_quote(pick, &quotes)?;
     let (open, close) = (*quotes.get(index)?, *quotes.get(index + 1)?);
 
@@ -29,7 +27,7 @@ pub fn quoted(pick: Pick, quote: char) -> Option<Span> {
         false if pick.count > 1 || is_selected => open..close + 1,
         false => inner,
     };
-    // A selection that has a quote in it, or just behind its anchor, grows only at the cursor's end.
+    // With a quote in it, or just behind its anchor, a selection grows only at the cursor.
     let seen = match (is_selected, at < last) {
         (true, _) => first..text.next(last),
         (false, true) => first..text.next(text.next(last)),
@@ -37,11 +35,24 @@ pub fn quoted(pick: Pick, quote: char) -> Option<Span> {
     };
     let is_anchored = first < last && text[seen].contains(quote);
     Some(if at < last {
-        let anchor = if is_anchored { last } else { text.previous(range.end) };
+        let anchor = if is_anchored && !is_selected { last } else { text.previous(range.end) };
         Span::new(anchor, range.start, Reach::Inclusive)
     } else {
         Span::new(if is_anchored { first } else { range.start }, range.end, Reach::Exact)
     })
+}
+
+/// The quotes of the cursor's line. Looking ahead, even an escaped one opens a string.
+fn quotes(pick: Pick, quote: char) -> Vec<usize> {
+    let Pick { text, at, .. } = pick;
+    let mut quotes = Vec::new();
+    for found in text.within(text.line(at)).filter(|&it| text.char(it) == quote) {
+        let is_ahead = pick.grows_from().is_some() || (quotes.is_empty() && found >= at);
+        if !text.is_escaped(found) || (is_ahead && quotes.len().is_multiple_of(2)) {
+            quotes.push(found);
+        }
+    }
+    quotes
 }
 
 /// Which of a line's `quotes` opens the string that is meant.

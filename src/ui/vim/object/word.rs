@@ -76,7 +76,7 @@ fn take_previous(words: Words, start: usize, around: bool) -> Reached {
     if end == 0 {
         return Err(0);
     }
-    // Blanks are taken up to the word before them, for which Vim mistakes the text's first character.
+    // Blanks reach back to the word before, which Vim takes the first character of all to be.
     let second = text.next(0);
     Ok(match (words.is_blank(end), around) {
         (true, true) => words.previous_start(end).unwrap_or(0),
