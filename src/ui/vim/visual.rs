@@ -111,10 +111,8 @@ impl Run<'_> {
     }
 
     pub fn other_end(&mut self) {
-        let (at, is_ragged) = (self.at(), self.goal() == LINE_END);
-        if let Some(selection) =
-            self.vim.selection.as_mut().filter(|it| it.anchor != at || is_ragged)
-        {
+        let at = self.at();
+        if let Some(selection) = &mut self.vim.selection {
             let anchor = std::mem::replace(&mut selection.anchor, at);
             self.go(anchor);
         }

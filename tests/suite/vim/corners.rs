@@ -30,6 +30,7 @@ const AS_IN_VIM: &[Corner] = &[
     ("ab▸cd\ne\nfghi", "jNj", "abcd\ne\n▸fghi"),
     ("▸ab\ncd\nef", "ye<C-v>2jpgv<Esc>", "a▸bb\nabd\nabf"),
     ("\n \n▸ a", "2)", "\n \n▸ a"),
+    ("\na▸b", "kvojU", "▸\nAb"),
     ("▸a", "Anew<C-o>j<C-w><Esc>", "an▸e"),
 ];
 
@@ -50,6 +51,8 @@ const NOT_AS_IN_VIM: &[Corner] = &[
     ("▸. a", "dis", "▸ a"),
     ("ab▸ \n\n", "vlis<Esc>", "ab \n▸\n"),
     ("<p \n>▸x</p>", "dat", "▸"),
+    ("<p <b>▸a</p>", "dat", "<p <b>▸a</p>"),
+    ("x \"▸a本\" y", "vi\"a\"d", "x ▸y"),
 ];
 
 fn case(&(text, keys, _): &Corner) -> Case {
