@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::window::size;
-use crate::domain::{Fact, FileChange, Fingerprint, Message, Todo};
+use crate::domain::{Fact, FileChange, Fingerprint, Message, Role, Todo, TodoStatus};
 
 #[derive(Debug, Default)]
 pub struct Memory {
@@ -19,6 +19,8 @@ pub struct Memory {
     /// An estimate for the messages after that reply.
     pub(super) uncounted_tokens: u64,
     seen: BTreeMap<PathBuf, Fingerprint>,
+    /// Whether the task list is newer than the user's last words.
+    are_todos_current: bool,
 }
 
 impl Memory {
@@ -34,7 +36,14 @@ impl Memory {
         self.seen.get(path)
     }
 
+    /// What the model says it is working on, unless the user has spoken since.
+    pub fn task(&self) -> Option<&Todo> {
+        let task = self.todos.iter().find(|todo| todo.status == TodoStatus::InProgress);
+        task.filter(|_| self.are_todos_current)
+    }
+
     pub(super) fn recall(&mut self, message: &Message) {
+        self.are_todos_current &= message.role != Role::User || message.text().is_empty();
         self.learn(&message.marks.facts);
         message.results().for_each(|result| self.learn(&result.outcome.facts));
         match message.origin.as_ref().map(|origin| origin.usage.total()) {
@@ -53,7 +62,7 @@ impl Memory {
                     self.seen.insert(path.clone(), fingerprint.clone());
                 }
                 Fact::Moved(dir) => self.dir.clone_from(dir),
-                Fact::Todos(todos) => self.todos.clone_from(todos),
+                Fact::Todos(todos) => (self.todos, self.are_todos_current) = (todos.clone(), true),
                 Fact::Changed(change) => self.note_change(change),
                 Fact::Output(_) => {}
             }

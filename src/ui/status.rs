@@ -11,7 +11,7 @@ use super::composer::outbox::Task;
 use super::composer::view::{one_line, popup};
 use super::keymap::Action;
 use crate::agent::{Agent, Part, Phase, Turn};
-use crate::domain::{Stamp, TodoStatus};
+use crate::domain::Stamp;
 
 const SPINNER: [char; 8] = ['⠋', '⠙', '⠸', '⢰', '⣠', '⣄', '⡆', '⠇'];
 const SPINNER_FRAME: Duration = Duration::from_millis(125);
@@ -101,8 +101,7 @@ fn frames(turn: &Turn, now: Stamp, step: Duration) -> u32 {
 }
 
 fn activity(agent: &Agent, turn: &Turn, now: Stamp) -> String {
-    let task = agent.memory().todos.iter().find(|todo| todo.status == TodoStatus::InProgress);
-    match (&turn.phase, task) {
+    match (&turn.phase, agent.memory().task()) {
         _ if turn.is_stopping() => "Stopping".into(),
         (Phase::Waiting(retry), _) => {
             format!("Retrying in {}s", retry.due.since(now).as_millis().div_ceil(1000))

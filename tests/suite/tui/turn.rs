@@ -110,3 +110,14 @@ fn editing_moves_by_grapheme_and_the_cursor_by_cell() {
     wych.draw();
     assert_eq!(wych.cursor.unwrap().x, 2 + 3);
 }
+
+#[test]
+fn a_task_left_over_from_an_earlier_turn_does_not_label_the_next() {
+    let todos = json!({ "todos": [{ "content": "Port it", "status": "in_progress" }] });
+    let mut wych = started();
+    wych.answer(vec![tool_call("t", "TodoWrite", todos)]);
+    assert!(wych.screen().contains("Port it  0s"));
+    wych.press("Esc");
+    wych.submit("something else");
+    assert!(wych.screen().contains("Thinking  0s"));
+}
