@@ -76,7 +76,7 @@ pub fn launch(launch: Launch) -> Result<u8, String> {
         model,
         policy,
         session,
-        last: sessions.last(),
+        last: if can_ask { sessions.last() } else { None },
         instructions,
         project,
         is_repository,
