@@ -2,6 +2,7 @@
 
 use crate::agent::{Core, Ending};
 use crate::domain::Cmd;
+use crate::slash;
 use crate::ui::headless::{Headless, Step};
 
 /// Takes the next step of the input if the agent is free for it. False if there was none.
@@ -23,23 +24,14 @@ pub fn step(core: &mut Core, headless: &mut Headless, cmds: &mut Vec<Cmd>) -> bo
         }
         Some(Step::Prompt(text)) => {
             headless.begin(core, cmds);
-            if let Err(why) = submit(text, core) {
-                headless.end(&Ending::Failed(why), core, cmds);
+            match slash::run_unseen(&text, core) {
+                None => core.agent.prompt(text),
+                Some(Ok(told)) => headless.tell(told, core, cmds),
+                Some(Err(why)) => headless.end(&Ending::Failed(why), core, cmds),
             }
         }
         Some(Step::Reject(why)) => headless.end(&Ending::Failed(why), core, cmds),
         Some(Step::Finish) => core.exit = Some(headless.exit_code()),
     }
     true
-}
-
-/// `/compact` is the one command that needs no screen. Any other text is for the model.
-fn submit(text: String, core: &mut Core) -> Result<(), String> {
-    let (agent, cx) = core.lend();
-    let line = text.trim();
-    match line.split_once(char::is_whitespace).unwrap_or((line, "")) {
-        ("/compact", instructions) => return agent.compact(instructions.trim(), &cx),
-        _ => agent.prompt(text),
-    }
-    Ok(())
 }

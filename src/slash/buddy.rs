@@ -15,11 +15,11 @@ pub static COMMAND: Command = Command {
     arguments: "[card|on|off]",
     help: "Hatch your companion, then show or hide it",
     complete: |_, _, _| ARGUMENTS.map(|(text, help)| Completion::new(text, help)).into(),
-    run,
+    show: Some(show),
     ..Command::BARE
 };
 
-fn run(argument: &str, core: &mut Core, screen: &mut Screen) -> Result<(), String> {
+fn show(argument: &str, core: &mut Core, screen: &mut Screen) -> Result<(), String> {
     let buddy = screen.personal.buddy.as_mut().ok_or("Still reading your files; try again.")?;
     let is_egg = buddy.soul.as_ref().map_err(Clone::clone)?.is_none();
     let is_shown = match argument {

@@ -1,6 +1,6 @@
 //! `/compact`, `/context`, `/ctx-viz` and `/cost`.
 
-use super::{Command, Completion};
+use super::{Command, Completion, first_word};
 use crate::agent::window::Edit;
 use crate::domain::Mark;
 use crate::ui::context;
@@ -11,10 +11,10 @@ pub static COMPACT: Command = Command {
     name: "compact",
     arguments: "[instructions]",
     help: "Summarise the conversation to make room",
-    run: |instructions, core, _| {
+    run: Some(|instructions, core| {
         let (agent, cx) = core.lend();
-        agent.compact(instructions, &cx)
-    },
+        agent.compact(instructions, &cx).map(|()| String::new())
+    }),
     ..Command::BARE
 };
 
@@ -30,8 +30,8 @@ pub static CONTEXT: Command = Command {
             Completion::new("summary", "Edit the summary"),
         ]
     },
-    run: |arguments, core, screen| {
-        let edit = match arguments.split_once(char::is_whitespace).unwrap_or((arguments, "")) {
+    show: Some(|arguments, core, screen| {
+        let edit = match first_word(arguments) {
             ("", _) => {
                 context::browse(core, screen);
                 return Ok(());
@@ -48,7 +48,7 @@ pub static CONTEXT: Command = Command {
         };
         let (agent, mut cx) = core.lend();
         agent.edit(edit, &mut cx)
-    },
+    }),
     ..Command::BARE
 };
 
@@ -56,19 +56,19 @@ pub static CHART: Command = Command {
     name: "ctx-viz",
     aliases: &["ctx", "context-visualizer"],
     help: "Chart the window by category",
-    run: |_, core, screen| {
+    show: Some(|_, core, screen| {
         screen.overlays.open(Page::new("Context", context::chart(core, screen)), Dismiss);
         Ok(())
-    },
+    }),
     ..Command::BARE
 };
 
 pub static COST: Command = Command {
     name: "cost",
     help: "Show spend, side calls and cache hits",
-    run: |_, core, screen| {
+    show: Some(|_, core, screen| {
         screen.overlays.open(Page::new("Cost", context::cost(core)), Dismiss);
         Ok(())
-    },
+    }),
     ..Command::BARE
 };

@@ -6,9 +6,9 @@ pub static COMMAND: Command = Command {
     name: "exit",
     aliases: &["quit"],
     help: "Quit; `wych -c` continues",
-    run: |_, core, _| {
+    show: Some(|_, core, _| {
         core.exit = Some(0);
         Ok(())
-    },
+    }),
     ..Command::BARE
 };

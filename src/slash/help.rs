@@ -18,7 +18,7 @@ pub static COMMAND: Command = Command {
     arguments: "[keys]",
     help: "List commands and keys",
     complete: |_, _, _| vec![Completion::new("keys", "Every key, with its name for remapping")],
-    run: |topic, _, screen| {
+    show: Some(|topic, _, screen| {
         let entries = match topic {
             "" if screen.plain.is_some() => commands(),
             "" => [commands(), vec![Default::default()], main_keys(&screen.keymap)].concat(),
@@ -27,7 +27,7 @@ pub static COMMAND: Command = Command {
         };
         screen.overlays.open(Page::new("Help", Text::Table(entries)), Dismiss);
         Ok(())
-    },
+    }),
     ..Command::BARE
 };
 

@@ -7,10 +7,10 @@ use crate::ui::memory;
 pub static MEMORY: Command = Command {
     name: "memory",
     help: "See and edit instruction files and notes",
-    run: |_, core, screen| {
+    show: Some(|_, core, screen| {
         memory::open(core, screen);
         Ok(())
-    },
+    }),
     ..Command::BARE
 };
 
@@ -18,11 +18,11 @@ pub static INIT: Command = Command {
     name: "init",
     arguments: "[wishes]",
     help: "Have the model write or improve this project's AGENTS.md",
-    run: |wishes, core, _| {
+    run: Some(|wishes, core| {
         core.agent.notify(prompt::INIT.into());
         let request = format!("Write this project's instruction file. {wishes}");
         core.agent.prompt(request.trim_end().to_owned());
-        Ok(())
-    },
+        Ok(String::new())
+    }),
     ..Command::BARE
 };

@@ -16,6 +16,7 @@ use crate::agent::Core;
 use crate::ui::Screen;
 pub use crate::ui::composer::popup::Completion;
 use crate::ui::overlay::fuzzy::Query;
+use crate::ui::transcript::Level;
 
 pub struct Command {
     pub name: &'static str,
@@ -25,9 +26,15 @@ pub struct Command {
     pub help: &'static str,
     /// Takes what follows the name so far, and offers what it could be, in any order and unfiltered.
     complete: fn(&str, &Core, &Screen) -> Vec<Completion>,
-    /// Takes what follows the name. An error is shown, and leaves the line in the input box.
-    run: fn(&str, &mut Core, &mut Screen) -> Result<(), String>,
+    run: Option<Run>,
+    /// In the TUI, this takes the place of `run`.
+    show: Option<Show>,
 }
+
+/// Works under every front end. Takes what follows the name, and gives what to tell the user, which
+/// may be nothing. An error is shown, and leaves the line in the input box.
+type Run = fn(&str, &mut Core) -> Result<String, String>;
+type Show = fn(&str, &mut Core, &mut Screen) -> Result<(), String>;
 
 impl Command {
     const BARE: Self = Self {
@@ -36,8 +43,13 @@ impl Command {
         arguments: "",
         help: "",
         complete: |_, _, _| Vec::new(),
-        run: |_, _, _| Ok(()),
+        run: None,
+        show: None,
     };
+
+    pub fn needs_screen(&self) -> bool {
+        self.run.is_none()
+    }
 
     /// `/name [arguments]`.
     pub fn usage(&self) -> String {
@@ -76,17 +88,36 @@ pub static COMMANDS: &[&Command] = &[
     &exit::COMMAND,
 ];
 
-/// Runs `line` if it is a command. A line that starts with a path, such as `/etc/hosts`, is not.
+/// Runs `line` if it is a command.
 pub fn run(line: &str, core: &mut Core, screen: &mut Screen) -> Option<Result<(), String>> {
-    let line = line.strip_prefix('/')?;
-    let (name, arguments) = line.split_once(char::is_whitespace).unwrap_or((line, ""));
-    if name.is_empty() || name.contains(['/', '.', '*']) {
-        return None;
-    }
+    let (name, arguments) = split(line)?;
     Some(match find(name) {
-        Some(command) => (command.run)(arguments.trim(), core, screen),
-        None => Err(format!("There is no /{name}. /help lists the commands.")),
+        Some(Command { show: Some(show), .. }) => show(arguments, core, screen),
+        Some(Command { run: Some(run), .. }) => run(arguments, core).map(|it| say(it, screen)),
+        _ => Err(format!("There is no /{name}. /help lists the commands.")),
     })
+}
+
+/// Runs `line` if it is a command that needs no screen, and gives what to tell the user.
+pub fn run_unseen(line: &str, core: &mut Core) -> Option<Result<String, String>> {
+    let (name, arguments) = split(line.trim())?;
+    Some(find(name)?.run?(arguments, core))
+}
+
+/// A name and its arguments. A line that starts with a path, such as `/etc/hosts`, has none.
+fn split(line: &str) -> Option<(&str, &str)> {
+    let (name, arguments) = first_word(line.strip_prefix('/')?);
+    (!name.is_empty() && !name.contains(['/', '.', '*'])).then_some((name, arguments))
+}
+
+fn first_word(text: &str) -> (&str, &str) {
+    text.split_once(char::is_whitespace).map_or((text, ""), |(word, rest)| (word, rest.trim()))
+}
+
+fn say(told: String, screen: &mut Screen) {
+    if !told.is_empty() {
+        screen.transcript.note(Level::Info, told);
+    }
 }
 
 pub fn find(name: &str) -> Option<&'static Command> {

@@ -5,12 +5,12 @@ use super::Command;
 pub static COMMAND: Command = Command {
     name: "scrollback",
     help: "Print the conversation into the terminal's scrollback",
-    run: |_, _, screen| {
+    show: Some(|_, _, screen| {
         if screen.plain.is_some() {
             return Err("In plain mode it is there already.".into());
         }
         screen.transcript.is_aside = true;
         Ok(())
-    },
+    }),
     ..Command::BARE
 };

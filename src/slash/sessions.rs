@@ -5,7 +5,6 @@ use crate::agent::{Core, MAX_TITLE_CHARS};
 use crate::domain::Role;
 use crate::ui::Screen;
 use crate::ui::sessions::{self, browser, export};
-use crate::ui::transcript::Level;
 
 /// How many of the latest answers `/fork` offers.
 const FORK_POINTS: usize = 50;
@@ -15,10 +14,10 @@ pub static RESUME: Command = Command {
     aliases: &["continue"],
     arguments: "[id or words]",
     help: "Go on with a saved session, from any project",
-    run: |target, core, screen| match target.parse() {
+    show: Some(|target, core, screen| match target.parse() {
         Ok(id) => sessions::resume(id, core),
         Err(_) => browse(target, core, screen),
-    },
+    }),
     ..Command::BARE
 };
 
@@ -27,39 +26,38 @@ pub static SESSION: Command = Command {
     aliases: &["sessions"],
     arguments: "[words]",
     help: "Browse, search and delete saved sessions",
-    run: browse,
+    show: Some(browse),
     ..Command::BARE
 };
 
 pub static FORK: Command = Command {
     name: "fork",
-    aliases: &[],
     arguments: "[N]",
     help: "Go on in a copy of this session, or of its first N messages",
     complete: fork_points,
-    run: |count, core, screen| {
+    show: Some(|count, core, screen| {
         let all = core.agent.history().len();
         match if count.is_empty() { Ok(all) } else { count.parse() } {
             _ if all == 0 => Err("There is nothing to fork yet.".into()),
             Ok(count) if (1..=all).contains(&count) => sessions::fork(count, core, screen),
             _ => Err(format!("/fork takes a number of messages, from 1 to {all}.")),
         }
-    },
+    }),
+    ..Command::BARE
 };
 
 pub static RENAME: Command = Command {
     name: "rename",
     arguments: "<title>",
     help: "Give this session a title",
-    run: |title, core, screen| {
+    run: Some(|title, core| {
         let title = title.split_whitespace().collect::<Vec<_>>().join(" ");
         if !(1..=MAX_TITLE_CHARS).contains(&title.chars().count()) {
             return Err(format!("/rename takes a title of up to {MAX_TITLE_CHARS} characters."));
         }
-        screen.transcript.note(Level::Info, format!("Renamed to: {title}"));
-        core.record.meta.title = title;
-        Ok(())
-    },
+        core.record.meta.title.clone_from(&title);
+        Ok(format!("Renamed to: {title}"))
+    }),
     ..Command::BARE
 };
 
@@ -67,20 +65,20 @@ pub static CLEAR: Command = Command {
     name: "clear",
     aliases: &["new"],
     help: "Start a new session; this one stays saved",
-    run: |_, core, screen| sessions::clear(core, screen),
+    show: Some(|_, core, screen| sessions::clear(core, screen)),
     ..Command::BARE
 };
 
 pub static EXPORT: Command = Command {
     name: "export",
-    aliases: &[],
     arguments: "[format or file]",
     help: "Write this session to a Markdown, JSON or HTML file",
     complete: |_, _, _| {
         let formats = [("md", "Markdown"), ("json", "Everything, as stored"), ("html", "One page")];
         formats.map(|(name, help)| Completion::new(name, help)).into()
     },
-    run: |target, core, _| export::export(target, core),
+    show: Some(|target, core, _| export::export(target, core)),
+    ..Command::BARE
 };
 
 fn browse(query: &str, core: &mut Core, screen: &mut Screen) -> Result<(), String> {

@@ -1,10 +1,9 @@
 //! The commands that choose a model, change settings and permissions, and check the set-up.
 
-use super::{Command, Completion};
+use super::{Command, Completion, first_word, say};
 use crate::domain::settings::schema::{self, SCHEMA};
 use crate::domain::setup::Job;
 use crate::policy::settings::List;
-use crate::ui::Screen;
 use crate::ui::setup::{self, config, effort, models, permissions, trust, wizard};
 
 pub static MODEL: Command = Command {
@@ -17,14 +16,14 @@ pub static MODEL: Command = Command {
             .map(|it| Completion::new(it.label, it.detail))
             .collect()
     },
-    run: |name, core, screen| {
+    show: Some(|name, core, screen| {
         match name {
             "" if core.agent.setup.model.is_set() => models::open(core, screen),
             "" => wizard::open(core, screen),
             _ => say(models::set(name, core)?, screen),
         }
         Ok(())
-    },
+    }),
     ..Command::BARE
 };
 
@@ -35,13 +34,13 @@ pub static EFFORT: Command = Command {
     complete: |_, core, _| {
         effort::levels(core).map(|it| Completion::new(it.label, it.detail)).collect()
     },
-    run: |level, core, screen| {
+    show: Some(|level, core, screen| {
         match level {
             "" => effort::open(core, screen),
             _ => say(effort::set(level.parse()?, core)?, screen),
         }
         Ok(())
-    },
+    }),
     ..Command::BARE
 };
 
@@ -49,17 +48,17 @@ pub static THINKING: Command = Command {
     name: "thinking",
     aliases: &["think"],
     help: "Switch thinking on or off",
-    run: |_, core, screen| effort::toggle_thinking(core).map(|done| say(done, screen)),
+    run: Some(|_, core| effort::toggle_thinking(core)),
     ..Command::BARE
 };
 
 pub static LOGIN: Command = Command {
     name: "login",
     help: "Connect a provider or a local server",
-    run: |_, core, screen| {
+    show: Some(|_, core, screen| {
         wizard::open(core, screen);
         Ok(())
-    },
+    }),
     ..Command::BARE
 };
 
@@ -71,7 +70,7 @@ pub static CONFIG: Command = Command {
     complete: |_, _, _| {
         schema::keys(&SCHEMA).map(|(key, _)| Completion::new(key, config::help(key))).collect()
     },
-    run: |arguments, core, screen| {
+    show: Some(|arguments, core, screen| {
         match first_word(arguments) {
             ("", _) => config::open(core, screen),
             ("reload", "") => core.start(Job::Load),
@@ -80,7 +79,8 @@ pub static CONFIG: Command = Command {
             (key, value) => say(config::set(key, value, core)?, screen),
         }
         Ok(())
-    },
+    }),
+    ..Command::BARE
 };
 
 pub static PERMISSIONS: Command = Command {
@@ -90,7 +90,7 @@ pub static PERMISSIONS: Command = Command {
     complete: |_, _, _| {
         ["allow", "ask", "deny", "remove", "save"].map(|word| Completion::new(word, "")).into()
     },
-    run: |arguments, core, screen| {
+    show: Some(|arguments, core, screen| {
         match first_word(arguments) {
             ("", _) => permissions::open(core, screen),
             ("save", "") => say(permissions::save_all(core)?, screen),
@@ -101,7 +101,7 @@ pub static PERMISSIONS: Command = Command {
             }
         }
         Ok(())
-    },
+    }),
     ..Command::BARE
 };
 
@@ -109,26 +109,26 @@ pub static ADD_DIR: Command = Command {
     name: "add-dir",
     arguments: "<folder>",
     help: "Add a folder to this project's workspace",
-    run: |folder, core, _| {
+    show: Some(|folder, core, _| {
         if folder.is_empty() {
             return Err("Name a folder: /add-dir ../library".into());
         }
         core.start(Job::FindFolder(folder.trim_matches(['"', '\'']).into()));
         Ok(())
-    },
+    }),
     ..Command::BARE
 };
 
 pub static TRUST: Command = Command {
     name: "trust",
     help: "Decide on what this folder's files ask for",
-    run: |_, core, screen| {
+    show: Some(|_, core, screen| {
         match core.found.withheld.is_empty() {
             true => say("Nothing in this folder waits for your trust.".into(), screen),
             false => trust::open(core, screen),
         }
         Ok(())
-    },
+    }),
     ..Command::BARE
 };
 
@@ -136,20 +136,12 @@ pub static DOCTOR: Command = Command {
     name: "doctor",
     arguments: "[--live]",
     help: "Check the set-up; --live also tries the model",
-    run: |flag, core, screen| {
+    show: Some(|flag, core, screen| {
         if !["", "live", "--live"].contains(&flag) {
             return Err("/doctor takes only --live.".into());
         }
         setup::examine(!flag.is_empty(), core, screen);
         Ok(())
-    },
+    }),
     ..Command::BARE
 };
-
-fn first_word(text: &str) -> (&str, &str) {
-    text.split_once(char::is_whitespace).map_or((text, ""), |(word, rest)| (word, rest.trim()))
-}
-
-fn say(done: String, screen: &mut Screen) {
-    setup::report(Ok(done), screen);
-}

@@ -32,14 +32,14 @@ pub static COMMAND: Command = Command {
         let names = screen.personal.themes.names().into_iter();
         names.map(|name| Completion::new(name, about(name))).collect()
     },
-    run: |name, core, screen| {
+    show: Some(|name, core, screen| {
         screen.personal.reload();
         if !name.is_empty() {
             return choose(name, core, screen);
         }
         screen.overlays.open(Picker::new("Theme", items(core, screen)), ChooseTheme);
         Ok(())
-    },
+    }),
     ..Command::BARE
 };
 

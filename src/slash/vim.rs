@@ -9,7 +9,7 @@ pub static COMMAND: Command = Command {
     arguments: "[on|off]",
     help: "Edit with Vim's keys",
     complete: |_, _, _| vec![Completion::new("on", ""), Completion::new("off", "")],
-    run: |argument, core, screen| {
+    show: Some(|argument, core, screen| {
         let is_on = match argument {
             "" => !core.shared.settings.vim,
             "on" => true,
@@ -23,5 +23,6 @@ pub static COMMAND: Command = Command {
         };
         screen.transcript.note(Level::Info, note);
         Ok(())
-    },
+    }),
+    ..Command::BARE
 };

@@ -74,6 +74,21 @@ impl Headless {
         }
     }
 
+    /// Takes a slash command's answer, which is the run's result unless it set the agent to work.
+    pub fn tell(&mut self, told: String, core: &Core, cmds: &mut Vec<Cmd>) {
+        let is_result = core.agent.is_idle();
+        match self.format {
+            _ if told.is_empty() => {}
+            _ if !is_result => cmds.push(warn(&told)),
+            Format::Text => cmds.push(self.print(&told, true)),
+            Format::Json | Format::StreamJson => {}
+        }
+        if let Some(run) = self.run.as_mut().filter(|_| is_result) {
+            run.answer = told;
+            self.end(&Ending::Finished, core, cmds);
+        }
+    }
+
     /// Closes the run with its result.
     pub fn end(&mut self, ending: &Ending, core: &Core, cmds: &mut Vec<Cmd>) {
         let run = self.run.take().unwrap_or_else(|| Run::new(core));

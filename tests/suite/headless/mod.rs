@@ -1,5 +1,6 @@
 //! The real binary without a terminal.
 
+mod commands;
 mod endings;
 mod input;
 mod output;
