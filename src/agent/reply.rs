@@ -2,7 +2,8 @@
 
 use super::batch::Batch;
 use super::{Agent, Context, Ending, Phase, Request, Turn, prompt};
-use crate::domain::{Block, ErrorKind, Message, ModelError, Origin, Reply, Stop};
+use crate::domain::{Block, ErrorKind, Mark, Message, ModelError, Origin, Reply, Stop};
+use crate::tools::relay;
 
 /// Replies in a row that may stop at the output limit and still be carried on.
 const MAX_CUTOFFS: u32 = 3;
@@ -48,11 +49,10 @@ impl Agent {
             reply.content.retain(|block| !matches!(block, Block::ToolCall(_)));
         }
         let cut_off = stop == Stop::OutputLimit;
-        let batch = Batch::new(&reply.content, cut_off);
         turn.steps += 1;
         turn.compacting.note_reply();
         turn.cutoffs = if cut_off { turn.cutoffs + 1 } else { 0 };
-        self.append_reply(reply, model, cx);
+        let batch = self.append_reply(reply, model, cx);
 
         match stop {
             Stop::Refused(why) => turn.stop(Ending::Failed(format!("The model declined: {why}"))),
@@ -68,12 +68,30 @@ impl Agent {
         }
     }
 
-    fn append_reply(&mut self, reply: Reply, model: String, cx: &mut Context) {
+    /// Returns the reply's calls.
+    fn append_reply(&mut self, reply: Reply, model: String, cx: &mut Context) -> Option<Batch> {
         let Reply { id, content, stop, usage } = reply;
-        if !content.is_empty() {
-            let cut_off = stop == Stop::OutputLimit;
-            let origin = Some(Origin { model, id, usage, cut_off });
-            self.append(Message { origin, ..Message::assistant(content) }, cx);
+        if content.is_empty() {
+            return None;
+        }
+        let cut_off = stop == Stop::OutputLimit;
+        let origin = Some(Origin { model, id, usage, cut_off });
+        let mut message = Message { origin, ..Message::assistant(content) };
+        unwrap_calls(&mut message);
+        let batch = Batch::new(&message.content, cut_off);
+        self.append(message, cx);
+        batch
+    }
+}
+
+/// Stores each relayed call as the call that it stands for, so that only requests know of the relay.
+fn unwrap_calls(reply: &mut Message) {
+    for (index, block) in reply.content.iter_mut().enumerate() {
+        if let Block::ToolCall(call) = block
+            && let Some(real) = relay::unwrap(call)
+        {
+            *call = real;
+            reply.marks.set(index, Mark::Relayed, true);
         }
     }
 }

@@ -33,6 +33,8 @@ pub enum Mark {
     Summary,
     /// The user's own words, from a compacted message.
     Quoted,
+    /// A call that the model made through the tool that stands for the occasional ones.
+    Relayed,
 }
 
 impl Marks {

@@ -1,7 +1,7 @@
 //! The tools that a model can call.
 //!
-//! A tool is a folder and a row in [`BUILT_IN`]. Its `mod.rs` is pure: what the model is told, how
-//! arguments are read and what a call would do. Its `run.rs` does it.
+//! A tool is a folder and a row in [`EVERYDAY`] or [`OCCASIONAL`]. Its `mod.rs` is pure: what the
+//! model is told, how arguments are read and what a call would do. Its `run.rs` does it.
 
 mod apply_patch;
 mod args;
@@ -14,6 +14,7 @@ mod grep;
 pub mod hidden;
 mod present_copy;
 mod read;
+pub mod relay;
 pub mod run;
 mod search;
 mod structured_output;
@@ -32,7 +33,8 @@ pub use self::present_copy::{NAME as PRESENT_COPY, presented};
 use self::structured_output::OutputSchema;
 use crate::domain::{Effect, Model, Outcome, Question, ToolCall, ToolSpec};
 
-const BUILT_IN: &[Tool] = &[
+/// Described in full in every request.
+const EVERYDAY: &[Tool] = &[
     read::TOOL,
     write::TOOL,
     edit::TOOL,
@@ -42,9 +44,15 @@ const BUILT_IN: &[Tool] = &[
     bash::TOOL,
     todo_write::TOOL,
     ask_user_question::TOOL,
+];
+
+/// Listed inside [`relay`]'s one tool, by name and the first sentence of the description.
+#[rustfmt::skip]
+const OCCASIONAL: &[Tool] = &[
     present_copy::TOOL,
 ];
 
+#[derive(Debug)]
 struct Tool {
     name: &'static str,
     description: &'static str,
@@ -56,6 +64,13 @@ struct Tool {
     gist: fn(&Outcome) -> String,
     /// `None` for a tool whose plan is always an answer.
     runner: Option<run::Runner>,
+}
+
+impl Tool {
+    fn spec(&self) -> ToolSpec {
+        let (name, description) = (self.name.into(), self.description.into());
+        ToolSpec { name, description, schema: (self.schema)() }
+    }
 }
 
 /// What to do with a call.
@@ -74,6 +89,7 @@ pub enum Plan {
 pub struct Toolset {
     /// With `Edit`, and with `ApplyPatch` in its place. A call to either is run.
     specs: [Arc<[ToolSpec]>; 2],
+    occasional: Vec<&'static Tool>,
     output: Option<OutputSchema>,
 }
 
@@ -84,26 +100,34 @@ impl Toolset {
         output_schema: Option<Value>,
     ) -> Result<Self, String> {
         let output = output_schema.as_ref().map(OutputSchema::new).transpose()?;
-        let built_in = BUILT_IN.iter().filter(|tool| offered(tool.name)).map(|tool| ToolSpec {
-            name: tool.name.to_owned(),
-            description: tool.description.to_owned(),
-            schema: (tool.schema)(),
-        });
-        let all: Vec<_> = built_in.chain(output_schema.map(structured_output::spec)).collect();
+        let everyday = EVERYDAY.iter().filter(|tool| offered(tool.name)).map(Tool::spec);
+        let occasional: Vec<_> = OCCASIONAL.iter().filter(|tool| offered(tool.name)).collect();
+        let listed = occasional.iter().map(|tool| (tool.name, tool.description));
+        let relay = (!occasional.is_empty()).then(|| relay::spec(listed));
+        let all: Vec<_> =
+            everyday.chain(relay).chain(output_schema.map(structured_output::spec)).collect();
         let editors = [apply_patch::TOOL.name, edit::TOOL.name];
         let has_both = editors.into_iter().all(&offered);
         let without =
             |name| all.iter().filter(|it| !has_both || it.name != name).cloned().collect();
         let specs = editors.map(without);
-        Ok(Self { specs, output })
+        Ok(Self { specs, occasional, output })
     }
 
     pub fn specs(&self, model: &Model) -> Arc<[ToolSpec]> {
         Arc::clone(&self.specs[usize::from(model.writes_patches)])
     }
 
-    fn offers(&self, name: &str) -> bool {
+    /// All that `model` can call, whether or not through the relay.
+    pub fn callable(&self, model: &Model) -> impl Iterator<Item = &str> {
+        let described = self.specs[usize::from(model.writes_patches)].iter();
+        let described = described.map(|spec| spec.name.as_str()).filter(|it| *it != relay::NAME);
+        described.chain(self.occasional.iter().map(|tool| tool.name))
+    }
+
+    pub fn offers(&self, name: &str) -> bool {
         self.specs.iter().any(|specs| specs.iter().any(|spec| spec.name == name))
+            || self.occasional.iter().any(|tool| tool.name == name)
     }
 
     /// Reads a call's arguments. Relative paths start at `dir`, and `~` is `home`.
@@ -112,24 +136,33 @@ impl Toolset {
         {
             return Plan::Answer(output.check(&call.input));
         }
-        let Some(tool) = find(&call.name).filter(|tool| self.offers(tool.name)) else {
-            return Plan::Answer(self.unknown(&call.name));
+        let plan = match call.name.as_str() {
+            relay::NAME if self.offers(relay::NAME) => self.describe(call),
+            name => self.tool(name).and_then(|it| (it.plan)(Args::of(call), Place { dir, home })),
         };
-        (tool.plan)(Args::of(call), Place { dir, home })
-            .unwrap_or_else(|problem| Plan::Answer(Outcome::error(problem)))
+        plan.unwrap_or_else(|problem| Plan::Answer(Outcome::error(problem)))
     }
 
-    fn unknown(&self, name: &str) -> Outcome {
+    fn describe(&self, call: &ToolCall) -> Result<Plan, String> {
+        let tool = self.tool(relay::wanted(call)?)?;
+        Ok(Plan::Answer(Outcome::ok(relay::manual(&tool.spec()))))
+    }
+
+    fn tool(&self, name: &str) -> Result<&'static Tool, String> {
+        find(name).filter(|_| self.offers(name)).ok_or_else(|| self.unknown(name))
+    }
+
+    fn unknown(&self, name: &str) -> String {
         let names: Vec<&str> =
             names().chain([structured_output::NAME]).filter(|it| self.offers(it)).collect();
         let names = if names.is_empty() { "none".to_owned() } else { names.join(", ") };
-        Outcome::error(format!("There is no tool named `{name}` here. Available: {names}."))
+        format!("There is no tool named `{name}` here. Available: {names}.")
     }
 }
 
 /// The names of the built-in tools.
 pub fn names() -> impl Iterator<Item = &'static str> {
-    BUILT_IN.iter().map(|tool| tool.name)
+    EVERYDAY.iter().chain(OCCASIONAL).map(|tool| tool.name)
 }
 
 /// The file, pattern or command of a call, as the model wrote it. May be empty or span lines.
@@ -138,6 +171,7 @@ pub fn subject(call: &ToolCall) -> String {
         return apply_patch::subject(call);
     }
     let field = find(&call.name).and_then(|tool| tool.subject);
+    let field = field.or((call.name == relay::NAME).then_some("name"));
     field.and_then(|field| call.input.get(field)?.as_str()).unwrap_or_default().to_owned()
 }
 
@@ -147,7 +181,7 @@ pub fn gist(call: &ToolCall, outcome: &Outcome) -> String {
 }
 
 fn find(name: &str) -> Option<&'static Tool> {
-    BUILT_IN.iter().find(|tool| tool.name == name)
+    EVERYDAY.iter().chain(OCCASIONAL).find(|tool| tool.name == name)
 }
 
 /// Makes a property test try the same cases on every run.

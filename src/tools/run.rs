@@ -24,6 +24,7 @@ pub struct Link {
 /// An `Err` is the text of a failed [`Outcome`].
 pub(super) type Ran = Result<Outcome, String>;
 
+#[derive(Debug)]
 pub(super) enum Runner {
     /// Runs on a thread where it may block.
     Blocking(fn(&ToolJob, &CancellationToken) -> Ran),

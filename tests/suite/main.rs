@@ -13,6 +13,7 @@ mod ollama;
 mod overlays;
 mod policy;
 mod providers;
+mod relay;
 mod sessions;
 mod setup;
 mod simulation;

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use serde_json::json;
 
 use crate::domain::{Block, Mark, Message, Outcome, ToolCall, ToolResult};
+use crate::tools::relay;
 
 const DROPPED: &str = "[The user removed this from the context.]";
 
@@ -27,8 +28,12 @@ pub fn blocks(message: &Message) -> impl Iterator<Item = (usize, Cow<'_, Block>)
             Mark::Trimmed(bytes) => Some(bytes),
             _ => None,
         });
+        let is_relayed = marks.has(index, Mark::Relayed) && !marks.has(index, Mark::Dropped);
         let sent = match (block, limit.min()) {
             _ if marks.outdated && block.is_reasoning() => return None,
+            (Block::ToolCall(call), _) if is_relayed => {
+                Cow::Owned(Block::ToolCall(relay::wrap(call)))
+            }
             _ if marks.has(index, Mark::Dropped) => Cow::Owned(placeholder(block)),
             (Block::ToolResult(result), Some(bytes)) => {
                 Cow::Owned(with_text(result, clip(&result.outcome.text, bytes).into()))

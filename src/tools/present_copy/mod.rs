@@ -9,7 +9,7 @@ pub const NAME: &str = "PresentCopy";
 
 pub const TOOL: Tool = Tool {
     name: NAME,
-    description: "Show the user exact text to paste elsewhere, in a box they can copy.",
+    description: "Show text for the user to copy. Use it for exact text that they will paste elsewhere.",
     schema,
     plan,
     subject: Some("label"),

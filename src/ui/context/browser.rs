@@ -102,7 +102,7 @@ fn item(piece: &Piece) -> Item<Place> {
         Mark::Pinned => Some("[pinned] "),
         Mark::Dropped => Some("[dropped] "),
         Mark::Trimmed(_) => Some("[trimmed] "),
-        Mark::Summary | Mark::Quoted => None,
+        Mark::Summary | Mark::Quoted | Mark::Relayed => None,
     });
     let label =
         format!("{:>5}  {}{}", short(piece.tokens), state.collect::<String>(), piece.label());

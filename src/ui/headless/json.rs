@@ -12,13 +12,12 @@ pub fn line(mut event: Value, core: &Core) -> Cmd {
 }
 
 pub fn init(Core { agent, shared, record, .. }: &Core) -> Value {
-    let tools = agent.setup.tools.specs(&agent.setup.model);
     json!({
         "type": "system",
         "subtype": "init",
         "model": agent.setup.model.id,
         "cwd": record.meta.cwd.to_string_lossy(),
-        "tools": tools.iter().map(|tool| tool.name.as_str()).collect::<Vec<_>>(),
+        "tools": agent.setup.tools.callable(&agent.setup.model).collect::<Vec<_>>(),
         "permissionMode": shared.policy.mode,
     })
 }

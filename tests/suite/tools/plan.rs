@@ -30,10 +30,12 @@ fn specs_are_small_and_in_the_form_that_every_provider_takes() {
 
 fn check_specs(specs: &[ToolSpec], left_out: &str) {
     let json = serde_json::to_string(&specs).unwrap();
-    assert!(json.len() <= 6000, "{} bytes", json.len());
-    assert!(
-        specs.iter().map(|spec| &spec.name).eq(tools::names().filter(|name| *name != left_out))
-    );
+    assert!(json.len() <= 7500, "{} bytes", json.len());
+    let listed = &specs.iter().find(|spec| spec.name == "Tool").unwrap().description;
+    for name in tools::names() {
+        let is_described = specs.iter().any(|spec| spec.name == name);
+        assert_eq!(is_described != listed.contains(&format!("\n{name}: ")), name != left_out);
+    }
     assert!(["anyOf", "oneOf", "allOf"].iter().all(|keyword| !json.contains(keyword)));
     for spec in specs.iter() {
         assert_eq!(spec.schema["type"], "object");

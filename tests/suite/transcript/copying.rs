@@ -84,7 +84,7 @@ fn a_box_is_offered_only_on_a_screen_and_within_the_prompts_budget() {
     let mut driver = resumed(40, 14, Vec::new());
     driver.submit("Go");
     let request = driver.requests()[0].1.clone();
-    assert!(request.tools.iter().any(|tool| tool.name == "PresentCopy"));
+    assert!(request.tools.iter().any(|tool| tool.description.contains("PresentCopy")));
     assert!(request.system.len() + serde_json::to_string(&request.tools).unwrap().len() < 11_000);
     driver.answer(vec![tool_call("a", "PresentCopy", json!({ "content": "a\tb" }))]);
     driver.press("Ctrl+O Enter");
