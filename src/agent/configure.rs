@@ -7,6 +7,7 @@ use serde_json::Value;
 use super::{Core, Limits, Output, prompt, surroundings};
 use crate::domain::settings::{Change, Edit, Layers, Scope};
 use crate::domain::setup::{Found, Job};
+use crate::domain::shell::{self, Environment};
 use crate::domain::{Cmd, Model, Settings};
 use crate::policy::settings::check;
 use crate::providers;
@@ -94,6 +95,10 @@ impl Core {
         let old = std::mem::replace(&mut shared.settings, settings);
         (self.layers, self.found) = (layers, found);
 
+        let environment = Environment::from(&self.shared.settings);
+        if environment != Environment::from(&old) {
+            self.outputs.push(Output::Cmd(Cmd::Shell(shell::Job::SetEnvironment(environment))));
+        }
         let Self { agent, shared, .. } = self;
         if let Some(model) = model {
             self.record.meta.model = model.name();

@@ -29,6 +29,7 @@ pub enum Cmd {
     Instructions(Refresh),
     Clipboard(Clipboard),
     Setup(super::setup::Job),
+    Shell(super::shell::Job),
     Composer(super::composer::Job),
     /// Lends the terminal to another program until that ends.
     Lend(Guest),

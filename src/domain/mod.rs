@@ -20,6 +20,7 @@ mod request;
 pub mod sessions;
 pub mod settings;
 pub mod setup;
+pub mod shell;
 mod time;
 mod tool;
 

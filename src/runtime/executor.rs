@@ -14,6 +14,7 @@ use tokio_util::sync::CancellationToken;
 use super::model::Models;
 use crate::agent::Report;
 use crate::app::Msg;
+use crate::domain::shell::Job;
 use crate::domain::{Guest, ModelError, ModelRequest, OpId, Outcome, ToolJob};
 use crate::host::shell::Shell;
 use crate::host::{editor, paths};
@@ -57,6 +58,12 @@ impl Executor {
 
     pub fn shell(&self) -> Arc<Shell> {
         Arc::clone(&self.shell)
+    }
+
+    pub fn tend_shell(&self, job: Job) {
+        match job {
+            Job::SetEnvironment(environment) => self.shell.set_environment(environment),
+        }
     }
 
     pub fn resolve(&self, op: OpId, paths: Vec<PathBuf>) {

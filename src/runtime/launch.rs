@@ -16,7 +16,6 @@ use super::setup::start;
 use super::terminal;
 use crate::app::{self, Boot, Config, FrontEnd};
 use crate::host::log;
-use crate::host::shell::Shell;
 use crate::policy::Rule;
 use crate::ui::Look;
 use crate::ui::headless::{Format, Source};
@@ -64,7 +63,7 @@ pub fn launch(launch: Launch) -> Result<u8, String> {
     let session = sessions.start(launch.resume, settings.auto_resume && can_ask, &mut warnings)?;
     let model = start::model(&config, &settings, &session.meta.model, can_ask, &mut warnings)?;
 
-    let shell = Shell::new(wych_home.join("output"), credentials.clone());
+    let shell = sources.shell(&settings);
     let policy =
         sources.policy(&config, &settings, [launch.allow, launch.deny], &launch.folders)?;
     let reader = Reader::new(&policy, &project, credentials.clone());

@@ -46,6 +46,10 @@ pub struct Settings {
     pub thinking_budget: Option<u64>,
     /// Rules, the mode to start in, and folders to add to the workspace.
     pub permissions: Permissions,
+    /// Variables for commands, hooks and servers, such as `{"CI": "1"}`.
+    pub env: BTreeMap<String, String>,
+    /// The variables of the keys that commands, hooks and servers do get, such as `OPENAI_API_KEY`.
+    pub pass_keys: Vec<String>,
     /// Where `/login` looks for servers, by provider, in place of their usual ports.
     pub local_servers: Option<BTreeMap<String, String>>,
     /// Seconds that a model may take to start its reply.
@@ -131,6 +135,8 @@ impl Default for Settings {
             thinking: None,
             thinking_budget: None,
             permissions: Permissions::default(),
+            env: BTreeMap::new(),
+            pass_keys: Vec::new(),
             local_servers: None,
             // Long, because a local model may be reading the prompt.
             first_token_timeout: Seconds(Duration::from_secs(600)),

@@ -1,20 +1,25 @@
-//! Runs shell commands: each in a session of its own, with no terminal and no input.
+//! Starts shell commands and other programs: each in a session of its own, with no terminal, none
+//! of the user's keys, and the variables of the `env` setting.
 //!
 //! Nothing that a command starts outlives wych, unless it leaves the session as a daemon does.
 
 mod spill;
 mod unix;
 
-use std::ffi::OsString;
+use std::collections::BTreeMap;
+use std::ffi::{OsStr, OsString};
 use std::io;
 use std::path::{Path, PathBuf};
-use std::process::{Command, ExitStatus};
-use std::sync::Arc;
+use std::process::{ExitStatus, Stdio};
+use std::sync::{Arc, PoisonError, RwLock};
+
+use tokio::process::Command;
 
 pub use self::spill::Spill;
 use self::unix::Watchdog;
-pub use self::unix::{Exit, Process, Whereabouts};
+pub use self::unix::{Child, Exit, Process, Whereabouts};
 use super::credentials::Credentials;
+use crate::domain::shell::Environment;
 
 /// Keeps programs from waiting for a person who is not there.
 const UNATTENDED: &[(&str, &str)] = &[
@@ -38,24 +43,43 @@ const TERMINAL_VARS: &[&str] = &["GPG_TTY", "SSH_TTY", "TTY"];
 pub struct Shell {
     spill_dir: PathBuf,
     credentials: Credentials,
+    environment: RwLock<Environment>,
     watchdog: Arc<Watchdog>,
 }
 
 impl Shell {
     /// Long output is saved under `spill_dir`. Commands get no variable that holds a key.
     pub fn new(spill_dir: PathBuf, credentials: Credentials) -> Self {
-        Self { spill_dir, credentials, watchdog: Arc::default() }
+        Self { spill_dir, credentials, environment: RwLock::default(), watchdog: Arc::default() }
+    }
+
+    pub fn set_environment(&self, environment: Environment) {
+        *self.environment.write().unwrap_or_else(PoisonError::into_inner) = environment;
+    }
+
+    /// A command with its environment set and its three streams piped. Add arguments, a directory
+    /// and variables of its own, then give it to [`spawn`](Self::spawn).
+    pub fn command(&self, program: impl AsRef<OsStr>) -> Command {
+        let mut command = Command::new(program);
+        command.env_clear().envs(self.variables(false));
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        command
+    }
+
+    /// Starts a [`command`](Self::command). It ends with wych at the latest, even after `kill -9`.
+    pub fn spawn(&self, command: &mut Command) -> io::Result<Child> {
+        Child::start(command, &self.watchdog)
     }
 
     pub fn start(&self, command: &str, dir: &Path) -> io::Result<Process> {
-        Process::start(command, dir, self.environment(), &self.watchdog)
+        Process::start(command, dir, self.variables(false).into_iter(), &self.watchdog)
     }
 
     /// Runs the user's own command on the terminal, and blocks until they have read its output.
     pub fn run_on_terminal(&self, command: &str) -> io::Result<ExitStatus> {
         const SCRIPT: &str = r#"bash -c "$1"; s=$?; read -rp $'\nEnter returns to wych '; exit $s"#;
-        let mut bash = Command::new("bash");
-        bash.args(["-c", SCRIPT, "bash", command]).env_clear().envs(self.without_keys()).status()
+        let mut bash = std::process::Command::new("bash");
+        bash.args(["-c", SCRIPT, "bash", command]).env_clear().envs(self.variables(true)).status()
     }
 
     /// A place for one command's output. The file is made on the first write.
@@ -63,16 +87,18 @@ impl Shell {
         Spill::new(&self.spill_dir)
     }
 
-    fn without_keys(&self) -> impl Iterator<Item = (OsString, OsString)> {
+    fn variables(&self, has_terminal: bool) -> BTreeMap<OsString, OsString> {
+        let chosen = self.environment.read().unwrap_or_else(PoisonError::into_inner);
         let is_key = |name: &str| self.credentials.is_key_variable(name);
-        std::env::vars_os().filter(move |(name, _)| !name.to_str().is_some_and(is_key))
-    }
-
-    fn environment(&self) -> impl Iterator<Item = (OsString, OsString)> {
-        let inherited = self.without_keys().filter(|(name, _)| {
-            let replaced = UNATTENDED.iter().map(|(name, _)| *name);
-            !replaced.chain(TERMINAL_VARS.iter().copied()).any(|other| name == other)
-        });
-        inherited.chain(UNATTENDED.iter().map(|&(name, value)| (name.into(), value.into())))
+        let inherited = std::env::vars_os().filter(|(name, _)| !name.to_str().is_some_and(is_key));
+        let mut all: BTreeMap<_, _> = inherited.collect();
+        if !has_terminal {
+            all.retain(|name, _| !TERMINAL_VARS.iter().any(|other| name == other));
+            all.extend(UNATTENDED.iter().map(|&(name, value)| (name.into(), value.into())));
+        }
+        let key = |name: &String| Some((name.into(), self.credentials.get(name)?.into()));
+        all.extend(chosen.passed_keys.iter().filter_map(key));
+        all.extend(chosen.variables.iter().map(|(name, value)| (name.into(), value.into())));
+        all
     }
 }

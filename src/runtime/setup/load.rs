@@ -7,10 +7,11 @@ use std::path::{Path, PathBuf};
 use serde_json::{Value, json};
 
 use super::keys::Keys;
-use crate::domain::parse_seconds;
 use crate::domain::settings::{FOLDERS, Grant, Layer, Layers, Scope};
 use crate::domain::setup::{Found, Loaded};
+use crate::domain::{Settings, parse_seconds};
 use crate::host::credentials::Credentials;
+use crate::host::shell::Shell;
 use crate::host::trust::Trust;
 use crate::host::{paths, settings};
 use crate::policy::settings::check;
@@ -42,6 +43,13 @@ impl Sources {
 
     pub fn trust(&self) -> Trust {
         Trust::new(&self.wych_home, &self.project)
+    }
+
+    /// What starts programs.
+    pub fn shell(&self, settings: &Settings) -> Shell {
+        let shell = Shell::new(self.wych_home.join("output"), self.credentials.clone());
+        shell.set_environment(settings.into());
+        shell
     }
 
     /// Fails on a broken file of wych's own: going on without its deny rules would not be safe.

@@ -2,6 +2,7 @@
 
 mod bash;
 mod change;
+mod child;
 mod patch;
 mod plan;
 mod read;

@@ -1,5 +1,6 @@
 //! One running `bash`: its output, its end, and what it leaves behind.
 
+mod child;
 mod session;
 mod watchdog;
 
@@ -21,6 +22,7 @@ use tokio::net::unix::pipe;
 use tokio::task::{JoinHandle, spawn_blocking};
 use tokio::time::sleep;
 
+pub use self::child::Child;
 pub use self::watchdog::Watchdog;
 use super::Spill;
 
