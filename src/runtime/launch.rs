@@ -4,6 +4,7 @@
 use std::io::{IsTerminal, Write, stdin, stdout};
 use std::{env, fs};
 
+use serde::Serialize;
 use uuid::Uuid;
 
 use super::clock::Clock;
@@ -23,7 +24,7 @@ use crate::ui::headless::{Format, Source};
 /// The turn cap when nobody is watching and none was given.
 const HEADLESS_MAX_TURNS: u32 = 100;
 
-#[derive(Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Launch {
     pub config: Config,
     /// Inline JSON, or the path of a file.
@@ -39,7 +40,16 @@ pub struct Launch {
     pub verbose: bool,
 }
 
-#[derive(Debug)]
+impl Launch {
+    /// Lets a flag, if it was given, win over what the files say of the setting `key`.
+    pub fn set(&mut self, key: &str, value: Option<impl Serialize>) {
+        if let Some(value) = value {
+            self.config.layers.run[key] = serde_json::json!(value);
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
 pub struct Headless {
     pub prompt: String,
     pub source: Source,

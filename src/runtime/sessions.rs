@@ -15,9 +15,10 @@ use crate::host::{files, paths};
 use crate::ui::export;
 
 /// Which session to start with.
-#[derive(Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub enum Resume {
     /// No flag says.
+    #[default]
     Unspecified,
     Nothing,
     Newest,

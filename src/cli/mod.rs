@@ -1,0 +1,69 @@
+//! The command line. Flags resolve to one [`Launch`](runtime::Launch) before any work starts.
+//!
+//! This file lists the subcommands. Each group of flags, and each subcommand with arguments of its
+//! own, has a file beside it.
+
+mod auth;
+mod headless;
+mod limits;
+mod model;
+mod options;
+mod permissions;
+mod session;
+
+use clap::{Parser, Subcommand};
+
+use auth::AuthCommand;
+use options::Options;
+
+use crate::domain::settings::schema::SCHEMA;
+use crate::runtime;
+
+/// A coding agent for the terminal. With no prompt it opens the TUI; with one it runs headless.
+#[derive(Debug, Parser)]
+#[command(version, args_conflicts_with_subcommands = true, disable_help_subcommand = true)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Option<Command>,
+    #[command(flatten)]
+    pub options: Options,
+}
+
+#[derive(Debug, Subcommand)]
+pub enum Command {
+    /// Run one prompt headless, as -p does
+    Run(Box<Options>),
+    /// Store, remove and list providers' keys
+    #[command(subcommand)]
+    Auth(AuthCommand),
+    /// Check the set-up, and say what to do about each fault
+    Doctor {
+        /// Also have the model call a tool, in two small requests
+        #[arg(long)]
+        live: bool,
+        /// Check this model
+        #[arg(short, long)]
+        model: Option<String>,
+        /// Count the project's files as trusted
+        #[arg(long)]
+        trust: bool,
+    },
+    /// Print the JSON Schema of the settings files
+    Schema,
+}
+
+impl Cli {
+    /// Returns the exit code.
+    pub fn run(self) -> Result<u8, String> {
+        match self.command {
+            Some(Command::Run(mut options)) => {
+                options.headless.print = true;
+                runtime::launch(options.resolve()?)
+            }
+            Some(Command::Auth(action)) => action.run(),
+            Some(Command::Doctor { live, model, trust }) => runtime::doctor(model, live, trust),
+            Some(Command::Schema) => runtime::print(&format!("{:#}", *SCHEMA)).map(|()| 0),
+            None => runtime::launch(self.options.resolve()?),
+        }
+    }
+}

@@ -1,0 +1,45 @@
+//! The flags of a conversation. Each group adds its part to the [`Launch`].
+
+use clap::Args;
+
+use super::headless::HeadlessFlags;
+use super::limits::LimitFlags;
+use super::model::ModelFlags;
+use super::permissions::PermissionFlags;
+use super::session::SessionFlags;
+use crate::runtime::Launch;
+
+#[derive(Debug, Args)]
+pub struct Options {
+    /// What to do. Piped input is attached to it; `-` waits for that input however long it takes
+    prompt: Vec<String>,
+    /// Print only lines of text, for screen readers and dumb terminals
+    #[arg(long)]
+    plain: bool,
+    /// Write a detailed log
+    #[arg(long)]
+    verbose: bool,
+    #[command(flatten)]
+    model: ModelFlags,
+    #[command(flatten)]
+    session: SessionFlags,
+    #[command(flatten)]
+    permissions: PermissionFlags,
+    #[command(flatten)]
+    pub headless: HeadlessFlags,
+    #[command(flatten)]
+    limits: LimitFlags,
+}
+
+impl Options {
+    pub fn resolve(self) -> Result<Launch, String> {
+        let mut launch = Launch { verbose: self.verbose, ..Launch::default() };
+        launch.set("plain", self.plain.then_some(true));
+        self.model.apply(&mut launch)?;
+        self.session.apply(&mut launch);
+        self.permissions.apply(&mut launch)?;
+        self.headless.apply(self.prompt, &mut launch);
+        self.limits.apply(&mut launch);
+        Ok(launch)
+    }
+}
