@@ -16,6 +16,7 @@ mod mouse;
 pub mod personal;
 mod prompt;
 mod question;
+pub mod reach;
 mod request;
 pub mod sessions;
 pub mod settings;
@@ -41,6 +42,7 @@ pub use model::{
 pub use mouse::{Gesture, Mouse};
 pub use prompt::Prompt;
 pub use question::{Offer, Question};
+pub use reach::Reach;
 pub use request::{Delta, ErrorKind, ModelError, ModelRequest, Reply, Stop};
 pub use settings::Settings;
 pub use time::{Stamp, parse_seconds};

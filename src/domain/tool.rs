@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{Image, ToolCall};
+use super::{Image, Reach, ToolCall};
 
 /// A tool as a model sees it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -24,18 +24,22 @@ pub enum Effect {
     Write(PathBuf),
     /// Runs a shell command.
     Run(String),
+    Reach(Reach),
 }
 
 impl Effect {
     pub fn path(&self) -> Option<&PathBuf> {
         match self {
             Self::Read(path) | Self::Write(path) => Some(path),
-            Self::Run(_) => None,
+            _ => None,
         }
     }
 
     pub fn only_reads(&self) -> bool {
-        matches!(self, Self::Read(_))
+        match self {
+            Self::Reach(reach) => reach.only_reads(),
+            _ => matches!(self, Self::Read(_)),
+        }
     }
 }
 

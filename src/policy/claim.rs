@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::Policy;
 use super::shell::{self, Script};
-use crate::domain::Effect;
+use crate::domain::{Effect, Reach};
 
 /// How a file is used.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -44,6 +44,7 @@ impl Access {
 pub struct Claim {
     pub(super) tool: String,
     pub(super) script: Script,
+    pub(super) reaches: Vec<Reach>,
 }
 
 impl Claim {
@@ -67,6 +68,10 @@ impl Policy {
                 shell::analyse(text, dir, &self.home, &mut script);
             }
         }
-        Claim { tool: tool.into(), script }
+        let reaches = effects.iter().filter_map(|effect| match effect {
+            Effect::Reach(reach) => Some(reach.clone()),
+            _ => None,
+        });
+        Claim { tool: tool.into(), script, reaches: reaches.collect() }
     }
 }

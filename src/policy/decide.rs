@@ -19,7 +19,10 @@ impl Policy {
             judge.file(access, real)
         });
         let doubts = script.doubts.iter().map(|doubt| judge.doubt(doubt));
-        strictest([judge.tool()].into_iter().chain(commands).chain(files).chain(doubts))
+        let reaches = claim.reaches.iter().map(|reach| judge.reach(reach));
+        strictest(
+            [judge.tool()].into_iter().chain(reaches).chain(commands).chain(files).chain(doubts),
+        )
     }
 }
 

@@ -205,7 +205,7 @@ impl Judge<'_> {
     }
 
     /// The answer of the first deny rule, or else ask rule, that applies.
-    fn restricted(
+    pub(super) fn restricted(
         &self,
         subject: impl Fn() -> String,
         applies: impl Fn(&&Rule) -> bool,
@@ -268,7 +268,7 @@ fn proposal(command: &Command) -> Option<Rule> {
     rule.allows(command).then_some(rule)
 }
 
-fn ask(reason: String, always: Option<Rule>) -> Verdict {
+pub(super) fn ask(reason: String, always: Option<Rule>) -> Verdict {
     // A rule is shown and stored as text, which an odd file name may not survive.
     let is_plain = |rule: &Rule| {
         let text = rule.to_string();
@@ -277,12 +277,12 @@ fn ask(reason: String, always: Option<Rule>) -> Verdict {
     Verdict::Ask { reason, always: always.into_iter().filter(is_plain).collect() }
 }
 
-fn deny(reason: String) -> Verdict {
+pub(super) fn deny(reason: String) -> Verdict {
     Verdict::Deny { reason }
 }
 
 /// Text from a model, as one short line that is safe to print.
-fn quote(text: &str) -> String {
+pub(super) fn quote(text: &str) -> String {
     let mut chars = text.chars().map(|c| if c.is_control() { ' ' } else { c });
     let head: String = chars.by_ref().take(MAX_QUOTE).collect();
     format!("`{head}{}`", if chars.next().is_some() { "…" } else { "" })

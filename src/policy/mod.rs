@@ -9,6 +9,7 @@ mod decide;
 mod glob;
 mod judge;
 mod mode;
+mod reach;
 mod rule;
 mod sensitive;
 pub mod settings;

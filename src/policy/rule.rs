@@ -7,6 +7,7 @@ use std::str::FromStr;
 use serde::{Deserialize, Serialize};
 
 use super::glob::{Glob, PathGlob, escape};
+use super::reach::{self, COMPUTER, LSP, SSH_EXEC, WEB_FETCH, WEB_SEARCH};
 use super::shell::{Command, is_name};
 
 pub const BASH: &str = "Bash";
@@ -54,6 +55,9 @@ impl Rule {
 
     /// What the rule allows, to follow the word "allow".
     pub fn in_words(&self) -> String {
+        if let Some(words) = reach::in_words(self) {
+            return words;
+        }
         let Some(pattern) = self.pattern() else { return format!("every {} call", self.tool) };
         let place = match pattern.strip_prefix('/').filter(|it| it.starts_with('/')) {
             Some(path) if path.contains(['\\']) => None,
@@ -193,7 +197,9 @@ impl FromStr for Rule {
         }
         // A deny rule that silently matched nothing over its letter case would be a hole.
         let members = FAMILIES.iter().flat_map(|(_, members)| members.iter().copied());
-        let known = members.chain([BASH, EDIT, READ]).find(|name| name.eq_ignore_ascii_case(tool));
+        let mut names =
+            members.chain([BASH, EDIT, READ, WEB_FETCH, WEB_SEARCH, SSH_EXEC, LSP, COMPUTER]);
+        let known = names.find(|name| name.eq_ignore_ascii_case(tool));
         Ok(Self { tool: known.unwrap_or(tool).into(), pattern: pattern.map(String::from) })
     }
 }

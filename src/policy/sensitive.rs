@@ -14,6 +14,8 @@ const SECRET_NAMES: &str = "id_rsa id_dsa id_ecdsa id_ed25519 id_ecdsa_sk id_ed2
 const SECRET_FOLDERS: &str = ".ssh .gnupg .aws";
 /// Where wych keeps provider keys, in its home.
 const CREDENTIALS: &str = "auth.json";
+/// Where `wych ssh keygen` puts keys, in its home.
+const KEY_FOLDER: &str = "ssh";
 
 const PROTECTED_FOLDERS: &str = ".git .wych .claude .agents .husky .githooks .ssh";
 /// With a file named `HEAD`, git takes any folder for a repository and obeys the `config` in it.
@@ -41,6 +43,7 @@ pub fn is_secret(path: &Path, wych_home: &Path) -> bool {
     names(path).last().is_some_and(|name| is_secret_name(&name))
         || names(path).any(|name| listed(SECRET_FOLDERS, &name.to_lowercase()))
         || path == wych_home.join(CREDENTIALS)
+        || path.starts_with(wych_home.join(KEY_FOLDER))
         || (path.starts_with("/proc") && path.ends_with("environ"))
 }
 
@@ -72,6 +75,7 @@ pub fn secret_globs(wych_home: &Path) -> Vec<String> {
         format!("**/{ENV_PREFIX}{{{},{ENV_EXAMPLE}?*}}", partings.join(",")),
         format!("**/{{{}}}/**", SECRET_FOLDERS.replace(' ', ",")),
         escape(&wych_home.join(CREDENTIALS).to_string_lossy()),
+        escape(&wych_home.join(KEY_FOLDER).to_string_lossy()) + "/**",
         "/proc/**/environ".into(),
     ];
     globs.extend(SECRET_ENDINGS.split(' ').map(|ending| format!("**/*{ending}")));

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::path::Path;
 
 use crate::agent::{Approval, Call};
-use crate::domain::Effect;
+use crate::domain::{Effect, Reach};
 use crate::policy::Rule;
 use crate::ui::transcript::short_path;
 
@@ -21,6 +21,7 @@ pub fn title(call: &Call, approval: &Approval, project: &Path) -> String {
         ([_, _, ..], _) => format!("Change {} files?", approval.changes.len()),
         ([], Some(Effect::Run(_))) => "Run this command?".into(),
         ([], Some(Effect::Read(_))) => "Read this?".into(),
+        ([], Some(Effect::Reach(reach))) => reach_title(reach),
         ([], _) => format!("Allow {}?", call.call.name),
     }
 }
@@ -29,10 +30,33 @@ pub fn title(call: &Call, approval: &Approval, project: &Path) -> String {
 pub fn subjects<'a>(call: &'a Call, approval: &Approval) -> Vec<Cow<'a, str>> {
     let subjects = call.effects.iter().filter_map(|effect| match effect {
         Effect::Run(command) => Some(command.into()),
+        Effect::Reach(reach) => reach_subject(reach),
         Effect::Write(_) if !approval.changes.is_empty() => None,
         effect => effect.path().map(|path| path.to_string_lossy()),
     });
     subjects.collect()
+}
+
+fn reach_title(reach: &Reach) -> String {
+    match reach {
+        Reach::Fetch { .. } => "Fetch this page?".into(),
+        Reach::Search(_) => "Search the web for this?".into(),
+        Reach::Remote { host, .. } => format!("Run this command on {host}?"),
+        Reach::Analyse => "Use a language server?".into(),
+        Reach::Look => "Take a screenshot?".into(),
+        Reach::Input(_) => "Use the mouse or keyboard?".into(),
+    }
+}
+
+fn reach_subject(reach: &Reach) -> Option<Cow<'_, str>> {
+    match reach {
+        Reach::Fetch { url, address: Some(address) } => Some(format!("{url} at {address}").into()),
+        Reach::Fetch { url: text, .. }
+        | Reach::Search(text)
+        | Reach::Remote { command: text, .. }
+        | Reach::Input(text) => Some(text.into()),
+        Reach::Look | Reach::Analyse => None,
+    }
 }
 
 /// Why wych asks, if that is news, and without repeating a subject that is shown anyway.
