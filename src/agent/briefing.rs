@@ -27,6 +27,12 @@ impl Briefing {
         Self { base, frozen: Vec::new(), found }
     }
 
+    /// For a subagent: the same files, after its own `base` or else this one, and then `more`.
+    pub(super) fn for_child(&self, base: Option<&str>, more: &str) -> Self {
+        let base = format!("{}\n\n{more}", base.unwrap_or(&self.base));
+        Self::new(base.trim_start().into(), self.found.clone())
+    }
+
     /// Whether `system` was made from the same base.
     pub fn agrees_with(&self, system: &System) -> bool {
         let rest = system.text.strip_prefix(&self.base).map(str::trim_start);

@@ -110,9 +110,9 @@ impl Core {
         let added = shared.policy.workspace.iter().filter(|it| !before.workspace.contains(it));
         added.for_each(|folder| agent.notify(prompt::added_folder(folder)));
         if shared.policy != before {
-            agent.reconsider();
+            self.reconsider();
         }
-        let mode = &shared.settings.permissions.default_mode;
+        let mode = &self.shared.settings.permissions.default_mode;
         if *mode != old.permissions.default_mode {
             let mode = mode.as_ref().and_then(|mode| mode.parse().ok());
             self.set_mode(mode.unwrap_or_default());

@@ -5,7 +5,9 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+use super::tree::Charter;
 use super::{Event, Ledger};
+use crate::domain::agents::ChildId;
 use crate::domain::{Cmd, Model, OpId, OpIds, Settings, Stamp};
 use crate::policy::Policy;
 
@@ -60,18 +62,25 @@ impl Shared {
 #[derive(Debug)]
 pub enum Output {
     Cmd(Cmd),
+    /// From the main agent.
     Event(Event),
+    Child(ChildId, Event),
 }
 
 pub struct Context<'a> {
     pub at: Stamp,
     pub shared: &'a mut Shared,
     pub outputs: &'a mut Vec<Output>,
+    /// Set while a subagent acts. `shared` is then narrowed to what it may do.
+    pub child: Option<&'a Charter>,
 }
 
 impl Context<'_> {
     pub fn emit(&mut self, event: Event) {
-        self.outputs.push(Output::Event(event));
+        self.outputs.push(match self.child {
+            Some(child) => Output::Child(child.id, event),
+            None => Output::Event(event),
+        });
     }
 
     pub fn run(&mut self, cmd: Cmd) {

@@ -1,5 +1,6 @@
 //! The part of the state that is the same under every front end.
 
+use super::tree::Tree;
 use super::{Agent, Context, Output, Record, Shared, prompt, surroundings};
 use crate::domain::Stamp;
 use crate::domain::settings::Layers;
@@ -10,7 +11,9 @@ use crate::policy::Mode;
 pub struct Core {
     /// The time of the latest message.
     pub now: Stamp,
+    /// The main agent, which the user talks to.
     pub agent: Agent,
+    pub tree: Tree,
     pub shared: Shared,
     /// What `shared.settings` is made from.
     pub layers: Layers,
@@ -24,10 +27,10 @@ pub struct Core {
 }
 
 impl Core {
-    /// The agent, with what it needs in order to act.
+    /// The main agent, with what it needs in order to act.
     pub fn lend(&mut self) -> (&mut Agent, Context<'_>) {
-        let cx = Context { at: self.now, shared: &mut self.shared, outputs: &mut self.outputs };
-        (&mut self.agent, cx)
+        let Self { now, agent, shared, outputs, .. } = self;
+        (agent, Context { at: *now, shared, outputs, child: None })
     }
 
     pub fn set_mode(&mut self, mode: Mode) {
@@ -36,6 +39,6 @@ impl Core {
         }
         self.shared.policy.mode = mode;
         self.revise_surroundings();
-        self.agent.reconsider();
+        self.reconsider();
     }
 }

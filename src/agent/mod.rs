@@ -15,6 +15,7 @@ mod extract;
 mod fallback;
 mod ledger;
 mod memory;
+mod pending;
 pub mod prompt;
 mod record;
 mod repeats;
@@ -25,6 +26,7 @@ mod side;
 mod surroundings;
 mod switch;
 mod title;
+pub mod tree;
 mod turn;
 pub mod window;
 
@@ -43,6 +45,7 @@ pub use event::{Ending, Event};
 pub use extract::Extractor;
 pub use ledger::{Ledger, Spend};
 pub use memory::Memory;
+pub use pending::Pending;
 pub use record::{Record, Saving};
 pub use request::{Part, Request};
 pub use retry::Retry;
@@ -164,22 +167,6 @@ impl Agent {
         }
     }
 
-    /// The first call that waits for the user.
-    pub fn approval(&self) -> Option<(&Call, &Approval)> {
-        self.calls().iter().find_map(|call| match &call.stage {
-            Stage::Asking(approval) => Some((call, approval)),
-            _ => None,
-        })
-    }
-
-    /// The first questions that wait for the user, and the id to answer them under.
-    pub fn questions(&self) -> Option<(OpId, &[crate::domain::Question])> {
-        self.calls().iter().find_map(|call| match &call.stage {
-            Stage::Questioning(id, questions) => Some((*id, &questions[..])),
-            _ => None,
-        })
-    }
-
     /// When [`advance`](Self::advance) next has something to do without a message.
     pub fn deadline(&self) -> Option<Stamp> {
         let side_calls = self.side_calls.iter().map(|(_, request)| request.deadline());
@@ -241,15 +228,14 @@ impl Agent {
     }
 
     /// Records the user's answer to the approval `id`.
-    pub fn answer(&mut self, id: OpId, answer: Answer, cx: &mut Context) {
+    fn answer(&mut self, id: OpId, answer: Answer, cx: &mut Context) {
         let Some(turn) = &mut self.turn else { return };
         let Phase::Working(batch) = &mut turn.phase else { return };
         if !batch.answer(id, &answer, cx) {
             return;
         }
         match answer {
-            Answer::Once | Answer::Replies(_) => {}
-            Answer::Always => batch.reconsider(),
+            Answer::Once | Answer::Always | Answer::Replies(_) => {}
             Answer::No => turn.stop(Ending::Declined),
             Answer::Instead(text) => {
                 batch.abandon(cx);
@@ -258,8 +244,7 @@ impl Agent {
         }
     }
 
-    /// Judges the calls that wait for approval again, after the policy has changed.
-    pub fn reconsider(&mut self) {
+    fn reconsider(&mut self) {
         if let Some(Turn { phase: Phase::Working(batch), .. }) = &mut self.turn {
             batch.reconsider();
         }

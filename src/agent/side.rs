@@ -15,6 +15,7 @@ const THINKING_TOKENS: u64 = 1024;
 /// Why a model is called, when it is not for the conversation's next reply.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Purpose {
+    Subagent,
     Compaction,
     Title,
     Memory,

@@ -21,7 +21,12 @@ impl Core {
 
     /// Drawn from the run's seed, so that a replay draws the same one.
     pub fn fresh_session_id(&self) -> SessionId {
-        let source = format!("{} {} {}", self.shared.seed, self.now.0, self.record.meta.id);
+        self.drawn_id("")
+    }
+
+    /// Differs for each `salt`.
+    pub(super) fn drawn_id(&self, salt: &str) -> SessionId {
+        let source = format!("{} {} {}{salt}", self.shared.seed, self.now.0, self.record.meta.id);
         uuid::Builder::from_random_bytes(xxh3_128(source.as_bytes()).to_le_bytes())
             .into_uuid()
             .into()
@@ -47,6 +52,7 @@ impl Core {
         self.record = Record::new(&session, meta.clone(), &self.shared.ledger);
         let (agent, mut cx) = self.lend();
         agent.restart(Session { meta, ..session }, &mut cx);
+        self.tree.prune(0);
         self.introduce();
     }
 }

@@ -103,6 +103,7 @@ pub fn init(boot: Boot, at: Stamp) -> Result<(State, Vec<Cmd>), String> {
     let mut core = Box::new(Core {
         now: at,
         agent,
+        tree: Default::default(),
         shared,
         layers,
         found,

@@ -7,7 +7,7 @@ use crate::ui::headless::{Headless, Step};
 
 /// Takes the next step of the input if the agent is free for it. False if there was none.
 pub fn step(core: &mut Core, headless: &mut Headless, cmds: &mut Vec<Cmd>) -> bool {
-    if !core.agent.is_idle() {
+    if !core.is_idle() {
         return false;
     }
     if core.exit.is_some() {

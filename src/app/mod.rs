@@ -1,5 +1,6 @@
 //! The whole program as one state, one reducer and one view.
 
+mod agents;
 mod asides;
 mod boot;
 mod cold;

@@ -83,7 +83,7 @@ fn tell(core: &Core, screen: &mut Screen, plain: &mut Plain, cmds: &mut Vec<Cmd>
     }
     plain.is_working = is_working;
 
-    let menu = |dialog| (plain::menu(dialog, &core.agent, &core.record.meta.cwd), Wants::Line);
+    let menu = |dialog| (plain::menu(dialog, core), Wants::Line);
     let question = screen.overlays.spoken(Canvas::of(screen));
     // Like the screen, a dialog takes no answer until it has been there for a moment.
     let dialog = screen.dialog.as_ref().filter(|dialog| dialog.deadline().is_none());

@@ -20,7 +20,7 @@ pub enum Front {
 impl State {
     /// When the reducer next needs a [`Tick`](super::Msg::Tick). An idle program has none.
     pub fn deadline(&self) -> Option<Stamp> {
-        let Core { agent, now, .. } = &*self.core;
+        let Core { agent, tree, now, .. } = &*self.core;
         let front = match &self.front {
             Front::Tui(screen) => {
                 let dialog = screen.dialog.as_ref().and_then(|dialog| dialog.deadline());
@@ -41,6 +41,6 @@ impl State {
             }
             Front::Headless(headless) => headless.input.deadline(),
         };
-        front.into_iter().chain(agent.deadline()).min()
+        front.into_iter().chain(agent.deadline()).chain(tree.deadline()).min()
     }
 }

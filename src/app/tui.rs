@@ -49,7 +49,7 @@ pub fn handle(core: &mut Core, screen: &mut Screen, msg: Msg) {
 /// Brings the screen into line with the agent and the clock.
 pub fn sync(core: &Core, screen: &mut Screen) {
     let has_draft = !screen.composer.is_empty();
-    Dialog::follow(&mut screen.dialog, &core.agent, has_draft, core.now);
+    Dialog::follow(&mut screen.dialog, core, has_draft);
     vim::sync(core, screen);
     if let Some(dialog) = screen.dialog.as_mut().filter(|_| screen.plain.is_none()) {
         let is_engaged = screen.vim.as_ref().is_some_and(Modal::is_engaged);
@@ -180,8 +180,7 @@ pub(super) fn act(core: &mut Core, screen: &mut Screen, action: Action) {
 
 pub(super) fn respond(core: &mut Core, screen: &Screen, response: Response) {
     if let (Some(dialog), Response::Answered(answer)) = (&screen.dialog, response) {
-        let (agent, mut cx) = core.lend();
-        agent.answer(dialog.id, answer, &mut cx);
+        core.answer(dialog.id, answer);
     }
 }
 

@@ -3,8 +3,8 @@
 use std::mem;
 
 use super::{
-    Front, Msg, Signal, State, asides, cold, draft, headless, instructions, personal, plain,
-    sessions, tui,
+    Front, Msg, Signal, State, agents, asides, cold, draft, headless, instructions, personal,
+    plain, sessions, tui,
 };
 use crate::agent::Output;
 use crate::domain::{Cmd, Stamp};
@@ -27,10 +27,7 @@ impl State {
             (Msg::Report(op, report), Front::Tui(screen)) if screen.composer.outbox.runs(op) => {
                 draft::report(report, core, screen);
             }
-            (Msg::Report(op, report), _) => {
-                let (agent, mut cx) = core.lend();
-                agent.receive(op, report, &mut cx);
-            }
+            (Msg::Report(op, report), _) => core.receive(op, report),
             // While another program has the terminal, these keys are meant for it.
             (Msg::Signal(Signal::Interrupt | Signal::Quit), Front::Tui(screen))
                 if screen.guest.is_some() => {}
@@ -50,13 +47,12 @@ impl State {
     fn settle(&mut self, cmds: &mut Vec<Cmd>) {
         loop {
             if self.core.exit.is_some() {
-                self.core.agent.interrupt();
+                self.core.interrupt();
             }
             if let Front::Tui(screen) = &mut self.front {
                 cold::guard(&mut self.core, screen);
             }
-            let (agent, mut cx) = self.core.lend();
-            agent.advance(&mut cx);
+            self.core.advance();
             self.route(cmds);
             let has_more = match &mut self.front {
                 Front::Headless(headless) => headless::step(&mut self.core, headless, cmds),
@@ -77,7 +73,7 @@ impl State {
                 break;
             }
         }
-        if let Some(code) = self.core.exit.filter(|_| self.core.agent.is_idle()) {
+        if let Some(code) = self.core.exit.filter(|_| self.core.is_idle()) {
             if let Front::Tui(_) = self.front {
                 cmds.extend(tui::farewell(&self.core));
             }
@@ -91,6 +87,9 @@ impl State {
         for output in mem::take(&mut core.outputs) {
             match output {
                 Output::Cmd(cmd) => cmds.push(cmd),
+                Output::Child(id, event) => {
+                    agents::observe(id, &event, core, &mut self.front, cmds)
+                }
                 Output::Event(event) => {
                     core.record.observe(&event, &core.agent, core.now, cmds);
                     match &mut self.front {

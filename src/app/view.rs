@@ -53,7 +53,6 @@ pub fn view(state: &State, cache: &mut RenderCache, buffer: &mut Buffer) -> Draw
     let State { core, front: Front::Tui(screen) } = state else { return Drawn::default() };
     let Core { agent, shared, record, now, .. } = &**core;
     let theme = &screen.theme;
-    let project = &record.meta.cwd;
     if cache.theme.as_ref() != Some(theme) {
         (cache.theme, cache.approval) = (Some(theme.clone()), Default::default());
     }
@@ -77,7 +76,7 @@ pub fn view(state: &State, cache: &mut RenderCache, buffer: &mut Buffer) -> Draw
         let spare = usize::from(page.free.height);
         let height = spare.min((spare * 3 / 4).max(APPROVAL_ROWS));
         let canvas = Canvas { height, ..Canvas::of(screen) };
-        let view = approval::view::View { dialog, agent, project, canvas };
+        let view = approval::view::View { dialog, core, canvas };
         let (rows, scroll) = view.rows(&mut cache.approval);
         dialog_scroll = scroll;
         page.push(&rows);

@@ -25,6 +25,7 @@ pub enum Cmd {
     /// Asks an operation to end early. It still sends its final message.
     Cancel(OpId),
     Journal(Entry),
+    Agents(super::agents::Job),
     Sessions(super::sessions::Job),
     Instructions(Refresh),
     Clipboard(Clipboard),

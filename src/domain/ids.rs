@@ -10,13 +10,18 @@ use serde::{Deserialize, Serialize};
 pub struct OpId(u64);
 
 /// Hands out each [`OpId`] once, so a late answer to an abandoned operation matches nothing.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct OpIds(u64);
 
 impl OpIds {
     pub fn fresh(&mut self) -> OpId {
         self.0 += 1;
         OpId(self.0)
+    }
+
+    /// Those handed out since this was `earlier`.
+    pub fn since(&self, earlier: &Self) -> impl Iterator<Item = OpId> {
+        (earlier.0 + 1..=self.0).map(OpId)
     }
 }
 

@@ -1,5 +1,7 @@
 //! The data that every layer shares. Plain values: comparable, serialisable, without handles.
 
+pub mod agents;
+pub mod amounts;
 mod clipboard;
 mod cmd;
 pub mod composer;

@@ -113,6 +113,7 @@ pub enum Fact {
     /// The shell ended in another directory.
     Moved(PathBuf),
     Todos(Vec<Todo>),
+    Delegated(super::agents::Tally),
     /// The value that `--json-schema` asked for.
     Output(Value),
 }

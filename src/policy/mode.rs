@@ -29,6 +29,13 @@ impl Mode {
         }
     }
 
+    /// The one of the two that allows less.
+    #[must_use]
+    pub fn at_most(self, other: Self) -> Self {
+        let narrowest_first = [Self::Plan, Self::Default, Self::AcceptEdits];
+        narrowest_first.into_iter().find(|mode| [self, other].contains(mode)).unwrap_or(self)
+    }
+
     fn name(self) -> &'static str {
         match self {
             Self::Default => "default",

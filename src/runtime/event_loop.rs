@@ -7,6 +7,7 @@ use std::pin::Pin;
 use tokio::sync::mpsc;
 use tokio::time::{Instant, Sleep, sleep_until};
 
+use super::agents::Agents;
 use super::clock::Clock;
 use super::composer::Composer;
 use super::executor::Executor;
@@ -37,6 +38,7 @@ pub struct World {
 struct Loop {
     clock: Clock,
     executor: Executor,
+    agents: Agents,
     composer: Composer,
     setup: Setup,
     window: super::window::Frame,
@@ -90,6 +92,7 @@ impl Loop {
         signals::listen(&to_input)?;
         Ok(Self {
             clock,
+            agents: Agents::new(sessions.store()),
             composer: Composer::new(to_inbox.clone(), models.credentials.clone()),
             executor: Executor::new(to_inbox.clone(), models, shell),
             setup: Setup::new(sources, to_inbox.clone()),
@@ -151,6 +154,7 @@ impl Loop {
             }
             Cmd::Cancel(op) => self.executor.cancel(op),
             Cmd::Journal(entry) => self.own.extend(self.sessions.save(&entry)),
+            Cmd::Agents(job) => self.agents.run(job),
             Cmd::Sessions(job) => self.own.extend(self.sessions.run(job, &self.executor)),
             Cmd::Instructions(refresh) => self.instructions.run(refresh, &self.executor),
             Cmd::Clipboard(request) => clipboard::run(request, self.to_inbox.clone()),

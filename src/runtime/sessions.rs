@@ -64,6 +64,10 @@ impl Sessions {
         Ok(self.take_up(opened?, warnings))
     }
 
+    pub fn store(&self) -> Store {
+        self.store.clone()
+    }
+
     /// The session to offer on the start screen.
     pub fn last(&self) -> Option<Meta> {
         self.store.last_in(&self.project)

@@ -3,6 +3,7 @@
 //! A tool is a folder and a row in [`EVERYDAY`] or [`OCCASIONAL`]. Its `mod.rs` is pure: what the
 //! model is told, how arguments are read and what a call would do. Its `run.rs` does it.
 
+pub mod agent;
 mod apply_patch;
 mod args;
 pub mod ask_user_question;
@@ -42,6 +43,7 @@ const EVERYDAY: &[Tool] = &[
     glob::TOOL,
     grep::TOOL,
     bash::TOOL,
+    agent::TOOL,
     todo_write::TOOL,
     ask_user_question::TOOL,
 ];
@@ -112,6 +114,11 @@ impl Toolset {
             |name| all.iter().filter(|it| !has_both || it.name != name).cloned().collect();
         let specs = editors.map(without);
         Ok(Self { specs, occasional, output })
+    }
+
+    /// For a subagent: those of these tools that `offered` accepts.
+    pub fn narrowed(&self, offered: impl Fn(&str) -> bool) -> Result<Self, String> {
+        Self::new(|name| self.offers(name) && offered(name), None)
     }
 
     pub fn specs(&self, model: &Model) -> Arc<[ToolSpec]> {

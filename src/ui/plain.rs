@@ -2,15 +2,14 @@
 //! colour, decoration or cursor movement, and the terminal's own line editor reads its input.
 
 use std::mem;
-use std::path::Path;
 use std::time::Duration;
 
 use wych_widgets::text::{printable, visible};
 
 use super::approval::{Dialog, Focus, Kind, words};
 use super::transcript::{Transcript, short_path, source};
-use crate::agent::Agent;
 use crate::agent::prompt::without_advice;
+use crate::agent::{Agent, Core};
 use crate::domain::{Block, Cmd, Message, SessionId, Stamp, Stream};
 use crate::tools;
 
@@ -122,9 +121,11 @@ impl Plain {
 }
 
 /// A dialog in full, as a numbered menu.
-pub fn menu(dialog: &Dialog, agent: &Agent, project: &Path) -> String {
-    let (mut lines, mut how) = (Vec::new(), "Type a number.");
-    match (&dialog.kind, agent.approval()) {
+pub fn menu(dialog: &Dialog, core: &Core) -> String {
+    let Some(pending) = dialog.pending(core) else { return String::new() };
+    let (call, project) = (pending.call, words::project(pending, core));
+    let (mut lines, mut how) = (Vec::from_iter(words::asker(pending)), "Type a number.");
+    match (&dialog.kind, pending.approval()) {
         _ if dialog.focus == Focus::Instead => return dialog.placeholder().into(),
         (Kind::Questions(quiz), _) => {
             lines.push(format!("{}: {}", quiz.title(), quiz.question().text));
@@ -132,7 +133,7 @@ pub fn menu(dialog: &Dialog, agent: &Agent, project: &Path) -> String {
                 how = "Type one or more numbers.";
             }
         }
-        (Kind::Approval(_), Some((call, approval))) => {
+        (Kind::Approval(_), Some(approval)) => {
             lines.push(words::title(call, approval, project));
             lines.extend(words::reason(call, approval));
             lines.extend(words::subjects(call, approval).into_iter().map(String::from));

@@ -7,6 +7,7 @@ use serde_json::Value;
 
 use super::sent;
 use crate::agent::{Agent, Setup};
+pub use crate::domain::amounts::short;
 use crate::domain::{Block, Image, Message, Settings, ToolResult};
 
 /// Between prose, at about 4, and code, at about 3.
@@ -127,16 +128,5 @@ impl Agent {
         let counted = self.memory.counted_tokens.unwrap_or_else(|| self.setup.fixed_tokens());
         let tokens = counted.saturating_add(self.memory.uncounted_tokens);
         Fill { tokens, window: self.setup.model.window }
-    }
-}
-
-/// For people: `950`, `12.3k`, `168k`, `1.2M`.
-pub fn short(tokens: u64) -> String {
-    let scaled = |by: f64, unit| format!("{:.1}{unit}", tokens as f64 / by).replace(".0", "");
-    match tokens {
-        ..1_000 => tokens.to_string(),
-        1_000..100_000 => scaled(1e3, 'k'),
-        100_000..1_000_000 => format!("{}k", tokens / 1000),
-        _ => scaled(1e6, 'M'),
     }
 }

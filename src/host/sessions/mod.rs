@@ -24,6 +24,8 @@ const JOURNAL: &str = "jsonl";
 const SNAPSHOT: &str = "json";
 const DRAFT: &str = "json-draft";
 const LOCK: &str = "lock";
+/// A folder, with the transcripts of the session's subagents.
+const AGENTS: &str = "agents";
 
 /// The folder of session files.
 #[derive(Clone, Debug)]
@@ -81,6 +83,11 @@ impl Store {
         })
     }
 
+    /// A new transcript for a subagent of `session`. No list of sessions has it.
+    pub fn child_journal(&self, session: &SessionId, id: SessionId) -> Journal {
+        Journal::new(Self { dir: self.path(session, AGENTS), ..self.clone() }, id)
+    }
+
     /// Loads the session without taking its lock.
     pub fn read(&self, id: &SessionId) -> io::Result<Session> {
         Ok(self.load(id, PathBuf::new())?.session)
@@ -89,6 +96,7 @@ impl Store {
     pub fn delete(&self, id: &SessionId) -> io::Result<()> {
         let mut journal = Journal::new(self.clone(), id.clone());
         journal.lock()?;
+        unless_missing(fs::remove_dir_all(self.path(id, AGENTS)))?;
         for ending in [DRAFT, SNAPSHOT, JOURNAL, LOCK] {
             unless_missing(fs::remove_file(self.path(id, ending)))?;
         }

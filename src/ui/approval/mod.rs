@@ -12,7 +12,7 @@ use std::time::Duration;
 pub use quiz::Quiz;
 use quiz::Step;
 
-use crate::agent::{Agent, Answer};
+use crate::agent::{Answer, Core, Pending};
 use crate::domain::{Code, Key, OpId, Stamp};
 
 /// Long enough to notice the question, and longer than the gap between repeats of a held key.
@@ -82,24 +82,30 @@ pub enum Response {
 }
 
 impl Dialog {
-    /// Opens, keeps or closes `dialog`, so that it shows what the agent waits for. Questions come
-    /// first, so that no approval can take their place when they are half answered.
-    pub fn follow(dialog: &mut Option<Self>, agent: &Agent, has_draft: bool, at: Stamp) {
-        let (questions, approval) = (agent.questions(), agent.approval().map(|(_, it)| it));
-        let id = questions.map(|(id, _)| id).or(approval.map(|approval| approval.id));
-        if dialog.as_ref().map(|dialog| dialog.id) != id {
-            let kind = match questions {
-                Some((_, questions)) => Kind::Questions(Quiz::new(questions)),
-                None => Kind::Approval(approval.and_then(|it| words::always(&it.always))),
-            };
-            let focus = yielded(has_draft, at);
-            *dialog = id.map(|id| Self { id, kind, focus, selected: 0, scroll: 0 });
+    /// Opens, keeps or closes `dialog`, so that it shows something that an agent waits for. Nothing
+    /// takes its place until it has been answered.
+    pub fn follow(dialog: &mut Option<Self>, core: &Core, has_draft: bool) {
+        let at = core.now;
+        if dialog.as_ref().is_none_or(|dialog| dialog.pending(core).is_none()) {
+            *dialog = core.pending().next().map(|pending| {
+                let kind = match pending.questions() {
+                    Some(questions) => Kind::Questions(Quiz::new(questions)),
+                    None => {
+                        Kind::Approval(pending.approval().and_then(|it| words::always(&it.always)))
+                    }
+                };
+                Self { id: pending.id, kind, focus: yielded(has_draft, at), selected: 0, scroll: 0 }
+            });
         }
         if let Some(dialog) = dialog
             && dialog.deadline().is_some_and(|until| at >= until)
         {
             dialog.focus = Focus::Choices;
         }
+    }
+
+    pub fn pending<'a>(&self, core: &'a Core) -> Option<Pending<'a>> {
+        core.pending().find(|pending| pending.id == self.id)
     }
 
     /// While `is_held`, no pause is long enough. The wait starts again once that is over.

@@ -7,7 +7,7 @@ use wych_widgets::theme::Theme;
 use wych_widgets::{diff, highlight, list};
 
 use super::{Choice, Dialog, Focus, Kind, words};
-use crate::agent::{Agent, Approval, Call};
+use crate::agent::{Approval, Call, Core};
 use crate::domain::OpId;
 use crate::ui::keymap::Action;
 use crate::ui::overlay::Canvas;
@@ -26,8 +26,7 @@ pub struct Cache {
 
 pub struct View<'a> {
     pub dialog: &'a Dialog,
-    pub agent: &'a Agent,
-    pub project: &'a Path,
+    pub core: &'a Core,
     pub canvas: Canvas<'a>,
 }
 
@@ -35,20 +34,24 @@ impl View<'_> {
     /// At most `canvas.height` rows, and the scroll position that they show.
     pub fn rows(&self, cache: &mut Cache) -> (Vec<Row>, usize) {
         let Canvas { height, width, theme, .. } = self.canvas;
+        let Some(pending) = self.dialog.pending(self.core) else { return (Vec::new(), 0) };
+        let asker = words::asker(pending).map(|it| Styled::new(&it, theme.accent).truncated(width));
+        let height = height.saturating_sub(asker.iter().len());
         let choices = self.choices(height.saturating_sub(MIN_ROWS_ABOVE).max(1));
         // One row between body and choices is blank, or says what is out of sight.
         let room = height.saturating_sub(choices.len() + 2).max(1);
         let question: Vec<_>;
-        let (title, body) = match (&self.dialog.kind, self.agent.approval()) {
+        let (title, body) = match (&self.dialog.kind, pending.approval()) {
             (Kind::Questions(quiz), _) => {
                 let text = &quiz.question().text;
                 question = Wrap::words(width).text(text, theme.text, Controls::Strip).collect();
                 (quiz.title(), &question[..])
             }
-            (Kind::Approval(_), Some((call, approval))) => {
+            (Kind::Approval(_), Some(approval)) => {
+                let call = pending.call;
                 let wanted = self.dialog.scroll.saturating_add(room + 1);
                 (
-                    words::title(call, approval, self.project),
+                    words::title(call, approval, self.project()),
                     self.body(call, approval, wanted, cache),
                 )
             }
@@ -66,7 +69,13 @@ impl View<'_> {
         rows.push(Styled::new(&unseen, theme.warning).into());
         rows.extend(choices);
         rows.truncate(height);
+        rows.splice(rows.len().min(1)..rows.len().min(1), asker.map(Row::from));
         (rows, top)
+    }
+
+    fn project(&self) -> &Path {
+        let pending = self.dialog.pending(self.core);
+        pending.map_or(&self.core.record.meta.cwd, |pending| words::project(pending, self.core))
     }
 
     fn keys(&self) -> &'static str {
@@ -114,11 +123,11 @@ impl View<'_> {
         if let Some(reason) = words::reason(call, approval) {
             rows.extend(Wrap::words(width).text(&reason, theme.warning, Controls::Show));
         }
-        let is_title_cut = !self.canvas.fits_title(&words::title(call, approval, self.project));
+        let is_title_cut = !self.canvas.fits_title(&words::title(call, approval, self.project()));
         for change in &approval.changes {
             let path = change.path.to_string_lossy();
             if approval.changes.len() > 1 || is_title_cut {
-                let name = short_path(&path, self.project);
+                let name = short_path(&path, self.project());
                 rows.extend(Wrap::anywhere(width).text(name, theme.heading, Controls::Show));
             }
             rows.extend(diff::rows(&path, &change.diff, width, theme).take(limit));

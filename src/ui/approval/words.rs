@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::path::Path;
 
-use crate::agent::{Approval, Call};
+use crate::agent::{Approval, Call, Core, Pending};
 use crate::domain::{Effect, Reach};
 use crate::policy::Rule;
 use crate::ui::transcript::short_path;
@@ -11,6 +11,17 @@ use crate::ui::transcript::short_path;
 /// A reason that ends so adds nothing to the fact of being asked.
 const NO_NEWS: [&str; 2] =
     [" needs approval.", " is not known to be read-only, and no rule allows it."];
+
+/// Who asks, unless it is the main agent.
+pub fn asker(pending: Pending) -> Option<String> {
+    let charter = &pending.asker?.charter;
+    Some(format!("Asked by agent {} ({})", charter.id, charter.name()))
+}
+
+/// The folder that the asker's paths are shown from.
+pub fn project<'a>(_: Pending<'a>, core: &'a Core) -> &'a Path {
+    &core.record.meta.cwd
+}
 
 pub fn title(call: &Call, approval: &Approval, project: &Path) -> String {
     match (&approval.changes[..], call.effects.first()) {

@@ -1,8 +1,8 @@
 //! `/cost`: what has been spent, on what, and how well the prompt cache has worked.
 
-use crate::agent::window::size::short;
 use crate::agent::{Core, Ledger, Purpose, Spend};
 use crate::domain::Usage;
+use crate::domain::amounts::{dollars, short};
 use crate::ui::overlay::Text;
 
 pub fn cost(Core { agent, shared, record, .. }: &Core) -> Text {
@@ -37,6 +37,7 @@ fn heading(text: &str) -> [(String, String); 2] {
 fn name(purpose: Option<Purpose>) -> &'static str {
     match purpose {
         None => "Conversation",
+        Some(Purpose::Subagent) => "Subagents",
         Some(Purpose::Compaction) => "Compaction",
         Some(Purpose::Title) => "Titles",
         Some(Purpose::Memory) => "Memory",
@@ -66,9 +67,4 @@ fn cache(ledger: &Ledger) -> Vec<(String, String)> {
         (format!("Missed {count}×"), format!("{} tokens: {cause}", short(*tokens)))
     });
     [("Hit rate".into(), hits)].into_iter().chain(misses).collect()
-}
-
-fn dollars(usd: f64) -> String {
-    let digits = if usd > 0.0 && usd < 1.0 { 4 } else { 2 };
-    format!("${usd:.digits$}")
 }

@@ -22,8 +22,9 @@ pub fn init(Core { agent, shared, record, .. }: &Core) -> Value {
     })
 }
 
-/// Replies and tool results are events; the caller's own prompts are not.
-pub fn message(message: &Message) -> Option<Value> {
+/// Replies and tool results are events; the caller's own prompts are not. `parent_call` is the
+/// call that a subagent answers.
+pub fn message(message: &Message, parent_call: Option<&str>) -> Option<Value> {
     let content = || message.content.iter().filter_map(block).collect::<Vec<_>>();
     let (kind, body) = match &message.origin {
         Some(origin) => (
@@ -42,7 +43,7 @@ pub fn message(message: &Message) -> Option<Value> {
         }
         None => return None,
     };
-    Some(json!({ "type": kind, "message": body, "parent_tool_use_id": null }))
+    Some(json!({ "type": kind, "message": body, "parent_tool_use_id": parent_call }))
 }
 
 fn block(block: &Block) -> Option<Value> {

@@ -10,6 +10,7 @@ use wych_widgets::text::printable;
 pub use input::{Input, Piped, Source, Step};
 use run::Run;
 
+use crate::agent::tree::Charter;
 use crate::agent::{Core, Ending, Event};
 use crate::domain::{Cmd, Entry, Message, Role, Stream};
 use crate::tools;
@@ -58,7 +59,7 @@ impl Headless {
             Event::Appended(message) if self.format == Format::Text => {
                 self.print_message(message, cmds);
             }
-            Event::Appended(message) => self.stream(|| json::message(message), core, cmds),
+            Event::Appended(message) => self.stream(|| json::message(message, None), core, cmds),
             Event::Retrying(retry) if self.format == Format::Text => cmds.push(warn(retry)),
             Event::Retrying(retry) => self.stream(|| Some(json::retry(retry)), core, cmds),
             Event::Denied { call, reason } => {
@@ -86,6 +87,33 @@ impl Headless {
         if let Some(run) = self.run.as_mut().filter(|_| is_result) {
             run.answer = told;
             self.end(&Ending::Finished, core, cmds);
+        }
+    }
+
+    /// A subagent's words are never the answer, so as text only its calls show, on stderr.
+    pub fn observe_child(
+        &mut self,
+        child: &Charter,
+        event: &Event,
+        core: &Core,
+        cmds: &mut Vec<Cmd>,
+    ) {
+        match event {
+            Event::Appended(message) if self.format == Format::Text => {
+                cmds.extend(message.calls().map(|call| {
+                    warn(format_args!(
+                        "[agent {}] [{}] {}",
+                        child.id,
+                        call.name,
+                        tools::subject(call)
+                    ))
+                }));
+            }
+            Event::Appended(message) => {
+                self.stream(|| json::message(message, Some(&child.tool_use_id())), core, cmds);
+            }
+            Event::Denied { .. } | Event::Warned(_) => self.observe(event, core, cmds),
+            _ => {}
         }
     }
 

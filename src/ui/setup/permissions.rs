@@ -96,7 +96,7 @@ fn remove(entry: Entry, core: &mut Core) -> Result<String, String> {
     match entry {
         Entry::Unsaved(list, rule) => {
             remove_last(core.shared.policy.list_mut(list), &rule);
-            core.agent.reconsider();
+            core.reconsider();
             Ok(format!("Removed {rule}."))
         }
         Entry::Saved { scope: Scope::Claude, path, .. } => {

@@ -62,8 +62,8 @@ impl Invariants {
         if let Msg::Report(op, Report::Finished(_)) = msg {
             self.running.remove(op);
         }
-        let approval = state.core.agent.approval().filter(|_| matches!(msg, Msg::Key(_)));
-        self.asked = approval.map(|(call, _)| call.call.id.clone());
+        let approval = state.core.pending().next().filter(|_| matches!(msg, Msg::Key(_)));
+        self.asked = approval.map(|pending| pending.call.call.id.clone());
     }
 
     pub fn after(&mut self, state: &State, cmds: &[Cmd]) {
@@ -91,7 +91,7 @@ impl Invariants {
         assert!(state.deadline().is_none_or(|deadline| deadline > state.core.now), "a busy loop");
         let phase = agent.turn().map(|turn| &turn.phase);
         self.reached.extend(matches!(phase, Some(Phase::Waiting(_))).then_some("retry"));
-        if agent.approval().is_some() {
+        if state.core.pending().next().is_some() {
             assert!(matches!(state.front, Front::Tui(_)), "a headless run is asking");
             self.reached.insert("approval");
         }

@@ -34,7 +34,7 @@ pub fn act(state: &State, rng: &mut Rng) -> Vec<Msg> {
         20..32 => command(rng.pick::<&str>(&["/compact", "/context undo"]), ""),
         32..38 => command("/context", rng.pick::<&str>(&["Up D Esc", "S D Esc", "S P Esc"])),
         roll if is_idle || roll < 58 => vec![Msg::Paste("do it".into()), Msg::Key(key("Enter"))],
-        _ if state.core.agent.approval().is_none() && rng.chance(70) => Vec::new(),
+        _ if state.core.pending().next().is_none() && rng.chance(70) => Vec::new(),
         _ => vec![Msg::Key(key(rng.pick::<&str>(&KEYS)))],
     }
 }

@@ -54,7 +54,7 @@ fn after_a_pause_enter_allows_once_and_the_draft_is_kept() {
     wych.finish("a", Outcome::ok("built"));
     wych.press("Left");
     assert_eq!((wych.jobs().len(), wych.draft()), (1, "later"));
-    assert_eq!(wych.state().core.agent.approval().unwrap().0.call.id, "b");
+    assert_eq!(wych.state().core.pending().next().unwrap().call.call.id, "b");
 }
 
 #[test]
@@ -95,7 +95,7 @@ fn always_covers_later_calls_of_the_same_kind_only() {
     wych.press("2");
     wych.finish("a", Outcome::ok(""));
     wych.finish("b", Outcome::ok(""));
-    assert_eq!(wych.state().core.agent.approval().unwrap().0.call.id, "c");
+    assert_eq!(wych.state().core.pending().next().unwrap().call.call.id, "c");
 }
 
 #[test]

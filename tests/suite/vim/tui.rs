@@ -147,7 +147,7 @@ fn an_approval_takes_no_key_of_a_command_or_of_the_transcript() {
     wych.press("Esc Ctrl+W k");
     wych.wait(2000);
     wych.press("1 Enter q 1");
-    assert!(wych.jobs().is_empty() && wych.state().core.agent.approval().is_some());
+    assert!(wych.jobs().is_empty() && wych.state().core.pending().next().is_some());
 }
 
 #[test]
