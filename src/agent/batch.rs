@@ -32,6 +32,10 @@ impl Batch {
         &self.calls
     }
 
+    pub(super) fn calls_mut(&mut self) -> &mut [Call] {
+        &mut self.calls
+    }
+
     pub(super) fn deadline(&self) -> Option<Stamp> {
         self.give_up_at
     }
@@ -64,6 +68,10 @@ impl Batch {
             self.give_up_at = Some(cx.at + CANCEL_GRACE);
             self.calls.iter_mut().for_each(|call| call.abandon(cx));
         }
+    }
+
+    pub(super) fn is_abandoned(&self) -> bool {
+        self.give_up_at.is_some()
     }
 
     pub(super) fn advance(&mut self, tools: &Toolset, memory: &mut Memory, cx: &mut Context) {

@@ -21,6 +21,8 @@ pub struct Call {
     pub stage: Stage,
     /// Known once the call has left the queue.
     pub effects: Vec<Effect>,
+    /// The user wrote it, so it is not put to them.
+    pub(super) is_the_users: bool,
 }
 
 #[derive(Debug)]
@@ -74,7 +76,7 @@ impl Call {
             (false, true) => Stage::Done(Outcome::error(prompt::CUT_OFF_ARGUMENTS)),
             (false, false) => Stage::Done(Outcome::error(prompt::MALFORMED_ARGUMENTS)),
         };
-        Self { call, stage, effects: Vec::new() }
+        Self { call, stage, effects: Vec::new(), is_the_users: false }
     }
 
     pub fn outcome(&self) -> Option<&Outcome> {
@@ -157,8 +159,9 @@ impl Call {
             hidden: cx.shared.policy.hidden(),
             dry_run: false,
         };
-        match verdict {
+        match super::plan::gate(&self.call, verdict, cx) {
             Verdict::Allow => run(job, cx),
+            Verdict::Ask { .. } if self.is_the_users => run(job, cx),
             Verdict::Ask { reason, always } if cx.shared.can_ask => {
                 self.ask(job, reason, always, cx)
             }

@@ -9,7 +9,7 @@ use super::tree::Charter;
 use super::{Event, Ledger};
 use crate::domain::agents::ChildId;
 use crate::domain::{Cmd, Model, OpId, OpIds, Settings, Stamp};
-use crate::policy::Policy;
+use crate::policy::{Mode, Policy};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Limits {
@@ -40,6 +40,8 @@ pub struct Shared {
     /// Changed only through [`Core::change_setting`](super::Core::change_setting).
     pub settings: Settings,
     pub policy: Policy,
+    /// The mode that the approval of a plan leads to.
+    pub after_plan: Mode,
     pub fallback: Option<Arc<Model>>,
     pub limits: Limits,
     pub ledger: Ledger,
@@ -54,6 +56,7 @@ impl Shared {
     /// The one check that every request passes.
     pub fn may_spend(&self) -> bool {
         self.limits.max_budget_usd.is_none_or(|budget| self.ledger.cost_usd < budget)
+            && self.ledger.token_ceiling.is_none_or(|it| self.ledger.fresh_tokens() < it)
     }
 }
 

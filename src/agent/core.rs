@@ -38,6 +38,9 @@ impl Core {
             self.agent.brief(surroundings::MODE, notice.into());
         }
         self.shared.policy.mode = mode;
+        if mode != Mode::Plan {
+            self.shared.after_plan = Mode::Default;
+        }
         self.revise_surroundings();
         self.reconsider();
     }

@@ -47,6 +47,9 @@ pub enum Ending {
     MaxBudget,
     MaxTime,
     MaxTokens,
+    /// With the reason.
+    GoalPaused(String),
+    GoalBudget,
 }
 
 impl fmt::Display for Ending {
@@ -63,6 +66,10 @@ impl fmt::Display for Ending {
             Self::MaxTurns => f.write_str("Stopped at the turn limit (--max-turns)."),
             Self::MaxBudget => f.write_str("Stopped at the cost limit (--max-budget-usd)."),
             Self::MaxTime => f.write_str("Stopped at the time limit (--max-time)."),
+            Self::GoalPaused(why) => write!(f, "The goal is paused: {why}. /goal resume goes on."),
+            Self::GoalBudget => {
+                f.write_str("The goal's tokens are spent. /goal resume --tokens N gives it more.")
+            }
             Self::MaxTokens => {
                 f.write_str("Stopped: replies kept hitting the output limit (--max-tokens).")
             }

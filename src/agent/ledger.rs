@@ -17,6 +17,8 @@ pub struct Ledger {
     pub parts: BTreeMap<Option<Purpose>, Spend>,
     /// How often the prompt cache missed, and by how many tokens in all.
     pub misses: BTreeMap<Miss, (u32, u64)>,
+    /// While a goal has a budget: the [`fresh_tokens`](Self::fresh_tokens) at which it is spent.
+    pub token_ceiling: Option<u64>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -27,6 +29,11 @@ pub struct Spend {
 }
 
 impl Ledger {
+    /// Leaves out input that was read from a cache.
+    pub fn fresh_tokens(&self) -> u64 {
+        self.usage.total() - self.usage.cache_read_input_tokens
+    }
+
     pub fn charge(
         &mut self,
         purpose: Option<Purpose>,

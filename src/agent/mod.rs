@@ -13,9 +13,11 @@ mod core;
 mod event;
 mod extract;
 mod fallback;
+pub mod goal;
 mod ledger;
 mod memory;
 mod pending;
+mod plan;
 pub mod prompt;
 mod record;
 mod repeats;
@@ -99,6 +101,7 @@ pub struct Agent {
     /// The latest notice on each topic that stays true, to be said again after a compaction.
     standing: Vec<(&'static str, String)>,
     turn: Option<Turn>,
+    pursuit: Option<goal::Pursuit>,
     cache: cache::Cache,
     side_calls: Vec<(Purpose, Request)>,
 }
@@ -120,6 +123,7 @@ impl Agent {
             notices: Vec::new(),
             standing: Vec::new(),
             turn: None,
+            pursuit: None,
             cache: cache::Cache::default(),
             side_calls: Vec::new(),
         }

@@ -38,6 +38,9 @@ impl Core {
 
     /// Does nothing if `id` is no longer open.
     pub fn answer(&mut self, id: OpId, answer: Answer) {
+        if self.approve_plan(id, &answer) {
+            return;
+        }
         let widens = answer == Answer::Always && self.pending().any(|pending| pending.id == id);
         self.act(self.tree.owner(id), |agent, cx| agent.answer(id, answer, cx));
         if widens {

@@ -123,8 +123,8 @@ pub(super) const THOROUGH: [&str; 2] = [
 
 /// For when plan mode begins, and for when it ends.
 pub(super) const PLANNING: [&str; 2] = [
-    "Plan mode is on: nothing may be changed. Investigate with read-only calls, then propose a \
-     concrete plan and wait.",
+    "Plan mode is on: nothing may be changed. Investigate with read-only calls, then submit a \
+     concrete plan with ExitPlanMode or, without that tool, as your reply.",
     "Plan mode is off: you may make changes again.",
 ];
 

@@ -56,11 +56,23 @@ impl Record {
     }
 
     pub fn observe(&mut self, event: &Event, agent: &Agent, at: Stamp, cmds: &mut Vec<Cmd>) {
+        if self.note_goal(agent) && self.is_mid_turn {
+            self.checkpoint(at, cmds);
+        }
         match event {
             Event::Appended(message) => self.append(message, agent.system(), at, cmds),
             Event::Edited(entry) => cmds.push(Cmd::Journal(entry.clone())),
             _ => {}
         }
+    }
+
+    /// True if the goal has changed.
+    pub fn note_goal(&mut self, agent: &Agent) -> bool {
+        let has_changed = self.meta.goal.as_deref() != agent.goal();
+        if has_changed {
+            self.meta.goal = agent.goal().cloned().map(Box::new);
+        }
+        has_changed
     }
 
     fn append(&mut self, message: &Arc<Message>, system: System, at: Stamp, cmds: &mut Vec<Cmd>) {
@@ -77,12 +89,13 @@ impl Record {
         cmds.push(Cmd::Journal(Entry::Message { message: Arc::clone(message) }));
     }
 
-    /// Closes a turn in the journal, and saves a title or a cost that has changed between turns.
+    /// Closes a turn in the journal, and saves a title, cost or goal that has changed since.
     /// True if it wrote anything.
     pub fn rest(&mut self, ledger: &Ledger, at: Stamp, cmds: &mut Vec<Cmd>) -> bool {
         self.meta.cost_usd = self.cost_usd(ledger);
-        let Meta { title, cost_usd, .. } = &self.meta;
-        let is_stale = |it: &Meta| it.title != *title || it.cost_usd != *cost_usd;
+        let Meta { title, cost_usd, goal, .. } = &self.meta;
+        let is_stale =
+            |it: &Meta| it.title != *title || it.cost_usd != *cost_usd || it.goal != *goal;
         let is_due = self.is_mid_turn || self.written.as_ref().is_some_and(is_stale);
         if is_due {
             self.is_mid_turn = false;

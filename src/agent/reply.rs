@@ -60,6 +60,7 @@ impl Agent {
             _ if turn.cutoffs > MAX_CUTOFFS => turn.stop(Ending::MaxTokens),
             _ if batch.is_some() => {}
             Stop::OutputLimit => self.notify(prompt::CARRY_ON.into()),
+            Stop::Finished if self.inbox.is_empty() && self.go_on_with_goal(turn, cx) => {}
             Stop::Finished if self.inbox.is_empty() => turn.stop(Ending::Finished),
             Stop::Finished | Stop::Paused => {}
         }

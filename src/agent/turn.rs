@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::batch::Batch;
 use super::repeats::{self, Repeats};
 use super::window::{self, Compacting};
-use super::{Agent, Context, Ending, Event, Request, Retry, prompt};
+use super::{Agent, Context, Ending, Event, Request, Retry, goal, prompt};
 use crate::domain::{Block, Message, Model, ModelError, ModelRequest, Prompt, Stamp};
 
 #[derive(Debug)]
@@ -22,6 +22,7 @@ pub struct Turn {
     pub(super) compacting: Compacting,
     /// The user's model, while the fallback stands in for it.
     pub(super) displaced: Option<Arc<Model>>,
+    checking: Option<goal::Checking>,
     is_told_to_wrap_up: bool,
     expires: Option<Stamp>,
     repeats: Repeats,
@@ -46,6 +47,7 @@ impl Turn {
             ending: None,
             compacting: Compacting::default(),
             displaced: None,
+            checking: None,
             is_told_to_wrap_up: false,
             expires: cx.shared.limits.max_time.map(|time| cx.at + time),
             repeats: Repeats::default(),
@@ -129,7 +131,10 @@ impl Agent {
                         turn.phase = Phase::Working(batch);
                         break;
                     }
-                    self.close_batch(&mut turn, batch, cx);
+                    match self.audit(&mut batch, &mut turn.checking, cx) {
+                        true => self.close_batch(&mut turn, batch, cx),
+                        false => turn.phase = Phase::Working(batch),
+                    }
                 }
                 waiting => {
                     turn.phase = waiting;
@@ -190,6 +195,7 @@ impl Agent {
 
     fn close_batch(&mut self, turn: &mut Turn, batch: Batch, cx: &mut Context) {
         turn.compacting.note_results(batch.outcomes());
+        self.note_progress(&batch, cx);
         match turn.repeats.observe(batch.outcomes()) {
             Some((call, repeats::STOP_AT..)) => turn.stop(Ending::Looping(call.name.clone())),
             Some((call, count @ repeats::WARN_AT..)) => {
@@ -202,7 +208,7 @@ impl Agent {
 
     fn end(&mut self, mut turn: Turn, cx: &mut Context) {
         self.end_fallback(&mut turn);
-        let ending = turn.ending.unwrap_or(Ending::Finished);
+        let ending = self.end_goal(turn.ending.unwrap_or(Ending::Finished), cx);
         if ending == Ending::Cancelled && !turn.compacting.is_manual() {
             self.notify(prompt::INTERRUPTED.into());
         }

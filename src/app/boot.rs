@@ -13,7 +13,7 @@ use crate::domain::settings::Layers;
 use crate::domain::setup::Found;
 use crate::domain::{Cmd, Instructions, Meta, Model, OpIds, Session, Stamp, System};
 use crate::policy::Policy;
-use crate::tools::{PRESENT_COPY, Toolset, ask_user_question};
+use crate::tools::{PRESENT_COPY, Toolset, ask_user_question, plan_mode};
 use crate::ui::headless::{Format, Headless, Input, Source};
 use crate::ui::transcript::Transcript;
 use crate::ui::{Look, Screen, sessions};
@@ -94,6 +94,7 @@ pub fn init(boot: Boot, at: Stamp) -> Result<(State, Vec<Cmd>), String> {
         fallback,
         settings,
         policy,
+        after_plan: Default::default(),
         limits,
         ledger: Ledger::default(),
         can_ask,
@@ -139,6 +140,7 @@ fn setup(
         |name: &str| config.tools.as_ref().is_none_or(|it| it.iter().any(|t| t == name));
     let is_of_use = |name: &str| match (name, front) {
         (ask_user_question::NAME | PRESENT_COPY, Front::Headless(_)) => false,
+        (plan_mode::ENTER | plan_mode::EXIT, Front::Headless(_)) => false,
         (PRESENT_COPY, Front::Tui(screen)) => screen.plain.is_none(),
         _ => true,
     };

@@ -9,8 +9,11 @@ use crate::ui::transcript::Level;
 
 /// Brings the files up to date between turns. A headless run leaves the index to the next browser.
 pub fn rest(core: &mut Core, front: &Front, cmds: &mut Vec<Cmd>) {
-    if core.agent.turn().is_none()
-        && core.record.rest(&core.shared.ledger, core.now, cmds)
+    if core.agent.turn().is_some() {
+        return;
+    }
+    core.record.note_goal(&core.agent);
+    if core.record.rest(&core.shared.ledger, core.now, cmds)
         && let Front::Tui(_) = front
     {
         cmds.push(Cmd::Sessions(Job::Index(core.record.meta.id.clone())));

@@ -5,7 +5,7 @@ use super::{Msg, personal, plain, vim};
 use crate::agent::{Core, Ending, Event, Output, Purpose};
 use crate::domain::{Cmd, Key, Role, Stream};
 use crate::slash::{self, help::Glance};
-use crate::ui::approval::{Dialog, Response};
+use crate::ui::approval::{Dialog, Response, plan};
 use crate::ui::composer::Edit;
 use crate::ui::context;
 use crate::ui::keymap::Action;
@@ -178,9 +178,12 @@ pub(super) fn act(core: &mut Core, screen: &mut Screen, action: Action) {
     }
 }
 
-pub(super) fn respond(core: &mut Core, screen: &Screen, response: Response) {
-    if let (Some(dialog), Response::Answered(answer)) = (&screen.dialog, response) {
-        core.answer(dialog.id, answer);
+pub(super) fn respond(core: &mut Core, screen: &mut Screen, response: Response) {
+    let Some(id) = screen.dialog.as_ref().map(|dialog| dialog.id) else { return };
+    match response {
+        Response::Answered(answer) => core.answer(id, answer),
+        Response::EditPlan => plan::edit(id, core, screen),
+        Response::Handled | Response::Ignored => {}
     }
 }
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Block, Mark, Message, SessionId, Stamp};
+use super::{Block, Goal, Mark, Message, SessionId, Stamp};
 
 /// The version of the session format that this release writes.
 pub const FORMAT: u32 = 1;
@@ -90,6 +90,8 @@ pub struct Meta {
     /// When this was written.
     #[serde(default)]
     pub updated: Stamp,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub goal: Option<Box<Goal>>,
 }
 
 /// The system prompt, kept so that a resumed conversation starts with the same bytes.
@@ -115,7 +117,8 @@ pub struct Session {
 impl Session {
     pub fn new(id: SessionId, cwd: PathBuf) -> Self {
         let (title, model, updated) = Default::default();
-        let meta = Meta { format: FORMAT, id, title, model, cwd, cost_usd: 0.0, updated };
+        let meta =
+            Meta { format: FORMAT, id, title, model, cwd, cost_usd: 0.0, updated, goal: None };
         Self { meta, system: None, messages: Vec::new(), compactions: Vec::new() }
     }
 

@@ -127,7 +127,7 @@ pub(super) fn var(name: &str) -> Option<String> {
 }
 
 pub(super) fn is_set(name: &str) -> bool {
-    var(name).is_some_and(|value| value != "0" && value != "false")
+    var(name).is_some_and(|value| value != "0" && !value.eq_ignore_ascii_case("false"))
 }
 
 fn front_end(headless: Option<Headless>) -> Result<FrontEnd, String> {

@@ -4,6 +4,7 @@
 mod buddy;
 mod context;
 mod exit;
+mod goal;
 pub mod help;
 mod memory;
 mod scrollback;
@@ -63,6 +64,8 @@ pub static COMMANDS: &[&Command] = &[
     &setup::MODEL,
     &setup::EFFORT,
     &setup::THINKING,
+    &goal::PLAN,
+    &goal::GOAL,
     &context::COMPACT,
     &context::CONTEXT,
     &context::CHART,

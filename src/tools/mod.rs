@@ -11,8 +11,10 @@ mod bash;
 mod change;
 mod edit;
 mod glob;
+pub mod goal_complete;
 mod grep;
 pub mod hidden;
+pub mod plan_mode;
 mod present_copy;
 mod read;
 pub mod relay;
@@ -52,6 +54,9 @@ const EVERYDAY: &[Tool] = &[
 #[rustfmt::skip]
 const OCCASIONAL: &[Tool] = &[
     present_copy::TOOL,
+    plan_mode::ENTER_TOOL,
+    plan_mode::EXIT_TOOL,
+    goal_complete::TOOL,
 ];
 
 #[derive(Debug)]
@@ -180,6 +185,12 @@ pub fn subject(call: &ToolCall) -> String {
     let field = find(&call.name).and_then(|tool| tool.subject);
     let field = field.or((call.name == relay::NAME).then_some("name"));
     field.and_then(|field| call.input.get(field)?.as_str()).unwrap_or_default().to_owned()
+}
+
+/// What a call says to the user in Markdown, to be shown like an answer.
+pub fn spoken(call: &ToolCall) -> Option<String> {
+    let audit = |(summary, evidence)| format!("**Audit.** {summary}\n\n**Evidence.** {evidence}");
+    plan_mode::proposed(call).map(Into::into).or_else(|| goal_complete::claimed(call).map(audit))
 }
 
 /// A few words on how a call went. May be empty.

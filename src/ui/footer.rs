@@ -7,6 +7,7 @@ use super::Screen;
 use super::buddy::Mood;
 use super::keymap::Action;
 use crate::agent::{Agent, Core};
+use crate::domain::GoalStatus;
 use crate::policy::Mode;
 
 pub fn row(screen: &Screen, agent: &Agent, mode: Mode, cost_usd: f64) -> Row {
@@ -19,6 +20,14 @@ pub fn row(screen: &Screen, agent: &Agent, mode: Mode, cost_usd: f64) -> Row {
         (None, Mode::BypassPermissions) => ("bypass permissions", theme.error),
     };
     let mut line = super::vim::tui::view::label(screen).with(label, style);
+    match agent.goal().map(|goal| (goal.status, goal.turns + 1)) {
+        Some((GoalStatus::Active, turn)) => {
+            line.push(&format!(" · goal, turn {turn}"), theme.accent)
+        }
+        Some((GoalStatus::Paused, _)) => line.push(" · goal paused", theme.dim),
+        Some((GoalStatus::BudgetLimited, _)) => line.push(" · goal out of tokens", theme.dim),
+        Some((GoalStatus::Complete, _)) | None => {}
+    }
     if screen.transcript.scroll.anchor.is_some() {
         line.push(" · ↓ more", theme.warning);
     }

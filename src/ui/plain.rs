@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use wych_widgets::text::{printable, visible};
 
-use super::approval::{Dialog, Focus, Kind, words};
+use super::approval::{Dialog, Focus, Kind, plan, words};
 use super::transcript::{Transcript, short_path, source};
 use crate::agent::prompt::without_advice;
 use crate::agent::{Agent, Core};
@@ -142,6 +142,7 @@ pub fn menu(dialog: &Dialog, core: &Core) -> String {
                 format!("{}\n{}", short_path(&path, project), change.diff.trim_end())
             }));
         }
+        (Kind::Plan(_), _) => lines.push(plan::TITLE.into()),
         (Kind::Approval(_), None) => {}
     }
     lines.extend(dialog.choices().iter().map(|choice| {

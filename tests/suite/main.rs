@@ -4,6 +4,7 @@
 mod architecture;
 mod composer;
 mod context;
+mod goals;
 mod harness;
 mod headless;
 mod instructions;
@@ -11,6 +12,7 @@ mod llama;
 mod mock;
 mod ollama;
 mod overlays;
+mod plans;
 mod policy;
 mod providers;
 mod relay;

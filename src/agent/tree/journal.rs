@@ -18,6 +18,7 @@ impl Core {
                 cwd: child.charter.dir.clone(),
                 cost_usd: child.used.cost_usd,
                 updated: self.now,
+                goal: None,
                 ..self.record.meta.clone()
             })
         };

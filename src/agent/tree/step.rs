@@ -24,7 +24,7 @@ impl Core {
             order.sort();
             order.into_iter().for_each(|(_, id)| self.step(id));
             self.act(None, |agent, cx| agent.advance(cx));
-            if !(self.take_commands() | self.admit()) {
+            if !(self.take_commands() | self.admit() | self.take_plan_request()) {
                 return;
             }
         }

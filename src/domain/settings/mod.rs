@@ -83,6 +83,8 @@ pub struct Settings {
     /// Whether the TUI starts in this folder's last session. `--new` overrides it.
     #[schemars(transform = harmless)]
     pub auto_resume: bool,
+    /// Whether `/goal` may keep the model working from turn to turn.
+    pub goals: bool,
     /// Where ghost text in the input box comes from. `model` adds a request after each turn.
     pub suggestions: Suggestions,
     /// Whether anything on the screen moves, such as the spinner.
@@ -151,6 +153,7 @@ impl Default for Settings {
             auto_title: true,
             auto_memory: true,
             auto_resume: false,
+            goals: true,
             suggestions: Suggestions::History,
             animations: true,
             vim: false,

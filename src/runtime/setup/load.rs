@@ -133,6 +133,9 @@ pub fn for_this_run(flags: Value) -> Result<Value, String> {
             values[key] = false.into();
         }
     }
+    if var("WYCH_GOALS").is_some() {
+        values["goals"] = is_set("WYCH_GOALS").into();
+    }
     if is_set("WYCH_NO_SUGGESTIONS") {
         values["suggestions"] = "off".into();
     }

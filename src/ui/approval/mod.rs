@@ -3,6 +3,7 @@
 //! It appears unannounced, perhaps mid-sentence, so it takes keys only once the keyboard has been
 //! quiet, no letter ever answers it, and in an approval each digit always means the same.
 
+pub mod plan;
 mod quiz;
 pub mod view;
 pub mod words;
@@ -14,6 +15,8 @@ use quiz::Step;
 
 use crate::agent::{Answer, Core, Pending};
 use crate::domain::{Code, Key, OpId, Stamp};
+use crate::policy::Mode;
+use crate::tools::plan_mode;
 
 /// Long enough to notice the question, and longer than the gap between repeats of a held key.
 const QUIET_WHEN_IDLE: Duration = Duration::from_millis(400);
@@ -60,6 +63,8 @@ pub enum Kind {
     /// With the label for "always", if that is on offer.
     Approval(Option<String>),
     Questions(Quiz),
+    /// With the mode that it leads to.
+    Plan(Mode),
 }
 
 #[derive(Debug)]
@@ -76,6 +81,7 @@ pub struct Dialog {
 #[derive(Debug, PartialEq)]
 pub enum Response {
     Answered(Answer),
+    EditPlan,
     Handled,
     /// The key is for the layers below.
     Ignored,
@@ -90,6 +96,9 @@ impl Dialog {
             *dialog = core.pending().next().map(|pending| {
                 let kind = match pending.questions() {
                     Some(questions) => Kind::Questions(Quiz::new(questions)),
+                    None if pending.call.call.name == plan_mode::EXIT => {
+                        Kind::Plan(core.shared.after_plan)
+                    }
                     None => {
                         Kind::Approval(pending.approval().and_then(|it| words::always(&it.always)))
                     }
@@ -134,6 +143,7 @@ impl Dialog {
     pub fn choices(&self) -> Vec<Choice> {
         let always = match &self.kind {
             Kind::Questions(quiz) => return quiz.choices(),
+            Kind::Plan(after) => return plan::choices(*after),
             Kind::Approval(always) => always.as_deref().map(|label| Choice::new(ALWAYS, label)),
         };
         let refusals = [Choice::new(NO, "No (Esc)"), Choice::new(INSTEAD, "No, do this instead…")];
@@ -145,6 +155,7 @@ impl Dialog {
         match self.kind {
             Kind::Approval(_) => "What should wych do instead?",
             Kind::Questions(_) => "Your answer",
+            Kind::Plan(_) => "What should change in the plan?",
         }
     }
 
@@ -185,6 +196,7 @@ impl Dialog {
             (_, ONCE) => return Response::Answered(Answer::Once),
             (_, ALWAYS) => return Response::Answered(Answer::Always),
             (_, NO) => return Response::Answered(Answer::No),
+            (Kind::Plan(_), plan::EDIT) => return Response::EditPlan,
             _ => Step::Type,
         };
         self.take(step)

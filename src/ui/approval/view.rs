@@ -6,7 +6,7 @@ use wych_widgets::text::{Controls, Row, Styled, Wrap};
 use wych_widgets::theme::Theme;
 use wych_widgets::{diff, highlight, list};
 
-use super::{Choice, Dialog, Focus, Kind, words};
+use super::{Choice, Dialog, Focus, Kind, plan, words};
 use crate::agent::{Approval, Call, Core};
 use crate::domain::OpId;
 use crate::ui::keymap::Action;
@@ -55,6 +55,7 @@ impl View<'_> {
                     self.body(call, approval, wanted, cache),
                 )
             }
+            (Kind::Plan(_), _) => (plan::TITLE.into(), &[][..]),
             (Kind::Approval(_), None) => return (Vec::new(), 0),
         };
         let top = self.dialog.scroll.min(body.len().saturating_sub(room));
@@ -91,7 +92,7 @@ impl View<'_> {
             }
             Kind::Questions(quiz) if quiz.can_go_back() => "← back · Esc declines",
             Kind::Questions(_) => "Esc declines",
-            Kind::Approval(_) => "",
+            Kind::Approval(_) | Kind::Plan(_) => "",
         }
     }
 

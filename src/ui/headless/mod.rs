@@ -143,6 +143,7 @@ impl Headless {
             cmds.push(self.print(&text, !message.breaks_off()));
         }
         for call in message.calls() {
+            cmds.extend(tools::spoken(call).map(|text| self.print(&text, true)));
             cmds.push(warn(format_args!("[{}] {}", call.name, tools::subject(call))));
         }
     }

@@ -71,6 +71,8 @@ impl Verdict {
             Ending::MaxBudget => (2, "error_max_budget_usd", "budget"),
             Ending::MaxTime => (2, "error_max_time", "max_time"),
             Ending::MaxTokens => (2, "error_max_tokens", "max_tokens"),
+            Ending::GoalPaused(_) => (2, "error_goal_paused", "goal_paused"),
+            Ending::GoalBudget => (2, "error_goal_budget", "budget"),
             Ending::Cancelled | Ending::Declined => (130, "cancelled", "cancelled"),
         };
         Self { exit_code, subtype, stop_reason }

@@ -130,11 +130,19 @@ impl Transcript {
                     }
                     self.entries.push(Entry::Words(at));
                 }
-                Block::ToolCall(_) => self.entries.push(Entry::Tool { call: at, result: None }),
+                Block::ToolCall(call) => {
+                    tools::spoken(call).into_iter().for_each(|text| self.say(text));
+                    self.entries.push(Entry::Tool { call: at, result: None });
+                }
                 Block::ToolResult(result) => self.settle(&result.call_id, at),
                 _ => {}
             }
         }
+    }
+
+    /// Shows Markdown as an answer, although the history has it elsewhere or not at all.
+    pub fn say(&mut self, text: String) {
+        self.append(&Arc::new(Message::assistant(vec![Block::text(text)])));
     }
 
     pub fn note(&mut self, level: Level, text: impl Into<String>) {
