@@ -10,6 +10,7 @@ mod instructions;
 mod msg;
 mod personal;
 mod plain;
+pub mod replay;
 mod sessions;
 mod state;
 mod transcript;

@@ -11,6 +11,8 @@ mod options;
 mod permissions;
 mod session;
 
+use std::path::PathBuf;
+
 use clap::{Parser, Subcommand};
 
 use auth::AuthCommand;
@@ -48,6 +50,13 @@ pub enum Command {
         #[arg(long)]
         trust: bool,
     },
+    /// Play a run that was recorded with --record, with no model and no side effects
+    Replay {
+        file: PathBuf,
+        /// Only check that it gives the same commands
+        #[arg(long)]
+        verify: bool,
+    },
     /// Print the JSON Schema of the settings files
     Schema,
 }
@@ -62,6 +71,7 @@ impl Cli {
             }
             Some(Command::Auth(action)) => action.run(),
             Some(Command::Doctor { live, model, trust }) => runtime::doctor(model, live, trust),
+            Some(Command::Replay { file, verify }) => runtime::replay(&file, verify),
             Some(Command::Schema) => runtime::print(&format!("{:#}", *SCHEMA)).map(|()| 0),
             None => runtime::launch(self.options.resolve()?),
         }

@@ -1,5 +1,7 @@
 //! The flags of a conversation. Each group adds its part to the [`Launch`].
 
+use std::path::PathBuf;
+
 use clap::Args;
 
 use super::headless::HeadlessFlags;
@@ -19,6 +21,9 @@ pub struct Options {
     /// Write a detailed log
     #[arg(long)]
     verbose: bool,
+    /// Write a trace of the run, for `wych replay`
+    #[arg(long, value_name = "FILE")]
+    record: Option<PathBuf>,
     #[command(flatten)]
     model: ModelFlags,
     #[command(flatten)]
@@ -33,7 +38,7 @@ pub struct Options {
 
 impl Options {
     pub fn resolve(self) -> Result<Launch, String> {
-        let mut launch = Launch { verbose: self.verbose, ..Launch::default() };
+        let mut launch = Launch { verbose: self.verbose, record: self.record, ..Launch::default() };
         launch.set("plain", self.plain.then_some(true));
         self.model.apply(&mut launch)?;
         self.session.apply(&mut launch);

@@ -13,6 +13,8 @@ const MIN_SECRET_BYTES: usize = 12;
 /// A title or long output may be cut in the middle of a key. This much of its start gives it away,
 /// and is more than the prefix that a vendor's keys share.
 const MIN_START_BYTES: usize = 16;
+/// What remains of a key that comes in pieces. Ordinary text seldom agrees with one for this long.
+const SHOWN_START_BYTES: usize = 8;
 const REDACTED: &str = "[redacted]";
 
 /// The variables that may hold keys.
@@ -67,6 +69,22 @@ impl Credentials {
         // Whole keys first, as one may be the start of another.
         let text = found.iter().fold(text.to_owned(), |text, key| text.replace(*key, REDACTED));
         found.iter().fold(text, |text, key| without_starts(&text, key))
+    }
+
+    /// The next `piece` of a text, with stars for what goes on with a key of `all`. `tail` carries
+    /// the start of a key from piece to piece.
+    pub fn mask_onward(all: &[Self], tail: &mut String, piece: &str) -> String {
+        let all: Vec<_> = all.iter().map(Self::keys).collect();
+        let begins =
+            |tail: &str| all.iter().flat_map(|it| &it.secrets).any(|it| it.starts_with(tail));
+        let mask = |c| {
+            tail.push(c);
+            while !tail.is_empty() && !begins(tail) {
+                tail.remove(0);
+            }
+            if tail.len() > SHOWN_START_BYTES { '*' } else { c }
+        };
+        piece.chars().map(mask).collect()
     }
 
     /// Whether commands must not inherit this variable.

@@ -16,6 +16,11 @@ pub fn overwrite(path: &Path) -> io::Result<File> {
     open(path, OpenOptions::new().write(true))
 }
 
+/// The same, if there is no such file yet.
+pub fn create_new(path: &Path) -> io::Result<File> {
+    open(path, OpenOptions::new().write(true).create_new(true))
+}
+
 fn open(path: &Path, options: &mut OpenOptions) -> io::Result<File> {
     make_folder_of(path)?;
     #[cfg(unix)]

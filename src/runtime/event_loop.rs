@@ -14,6 +14,7 @@ use super::executor::Executor;
 use super::instructions::Reader;
 use super::model::Models;
 use super::pace::Pace;
+use super::record::Recorder;
 use super::sessions::Sessions;
 use super::setup::Setup;
 use super::setup::load::Sources;
@@ -33,6 +34,7 @@ pub struct World {
     pub shell: Shell,
     pub sessions: Sessions,
     pub instructions: Reader,
+    pub recorder: Option<Recorder>,
 }
 
 struct Loop {
@@ -57,10 +59,12 @@ struct Loop {
 }
 
 /// Runs until the reducer asks to exit, and returns its code.
-pub async fn run(mut state: State, mut cmds: Vec<Cmd>, world: World) -> io::Result<u8> {
+pub async fn run(mut state: State, mut cmds: Vec<Cmd>, mut world: World) -> io::Result<u8> {
+    let mut recorder = world.recorder.take();
     let mut this =
         Loop::new(world, matches!(&state.front, Front::Tui(screen) if screen.plain.is_none()))?;
     loop {
+        recorder.iter_mut().for_each(|recorder| recorder.commands(&cmds));
         for cmd in cmds {
             if let Cmd::Exit(code) = cmd {
                 this.terminal.iter_mut().for_each(|terminal| terminal.close(&state));
@@ -80,13 +84,15 @@ pub async fn run(mut state: State, mut cmds: Vec<Cmd>, world: World) -> io::Resu
                 this.own.push_back(terminal.reclaim().unwrap_or(Msg::Signal(Signal::Hangup)));
             }
         }
-        (state, cmds) = update(state, this.clock.now(), this.setup.filter(msg));
+        let (at, msg) = (this.clock.now(), this.setup.filter(msg));
+        recorder.iter_mut().for_each(|recorder| recorder.message(at, &msg));
+        (state, cmds) = update(state, at, msg);
     }
 }
 
 impl Loop {
     fn new(world: World, is_tui: bool) -> io::Result<Self> {
-        let World { sources, clock, models, shell, sessions, instructions } = world;
+        let World { sources, clock, models, shell, sessions, instructions, .. } = world;
         let (to_input, input) = mpsc::channel(QUEUE);
         let (to_inbox, inbox) = mpsc::channel(QUEUE);
         signals::listen(&to_input)?;

@@ -2,6 +2,7 @@
 //! all that it finds into the reducer's [`Boot`].
 
 use std::io::{IsTerminal, Write, stdin, stdout};
+use std::path::PathBuf;
 use std::{env, fs};
 
 use serde::Serialize;
@@ -11,6 +12,7 @@ use super::clock::Clock;
 use super::event_loop::{self, World};
 use super::instructions::Reader;
 use super::model::Models;
+use super::record::Recorder;
 use super::sessions::{Resume, Sessions};
 use super::setup::load::Sources;
 use super::setup::start;
@@ -38,6 +40,8 @@ pub struct Launch {
     /// `None` opens the TUI, unless input is piped in.
     pub headless: Option<Headless>,
     pub verbose: bool,
+    /// Where to write a trace.
+    pub record: Option<PathBuf>,
 }
 
 impl Launch {
@@ -93,7 +97,10 @@ pub fn launch(launch: Launch) -> Result<u8, String> {
         warnings,
         seed,
     };
-    let (state, cmds) = app::init(boot, clock.now())?;
+    let at = clock.now();
+    let recorder = launch.record.map(|path| Recorder::start(&path, &boot, at, credentials.clone()));
+    let recorder = recorder.transpose()?;
+    let (state, cmds) = app::init(boot, at)?;
 
     let world = World {
         sources,
@@ -102,6 +109,7 @@ pub fn launch(launch: Launch) -> Result<u8, String> {
         shell,
         sessions,
         instructions: reader,
+        recorder,
     };
     let code = block_on(event_loop::run(state, cmds, world))?;
     code.map_err(|error| format!("Cannot use the terminal or standard output: {error}"))
@@ -139,13 +147,15 @@ fn front_end(headless: Option<Headless>) -> Result<FrontEnd, String> {
             let source = if nothing_is_piped { Source::Argument } else { source };
             Ok(FrontEnd::Headless { prompt, source, format, stdout_is_terminal })
         }
-        None if stdout_is_terminal => {
-            let (columns, rows) = terminal::size();
-            let colors = wych_widgets::theme::ColorDepth::of_terminal(var);
-            Ok(FrontEnd::Tui(Look { columns, rows, colors, animations: true }))
-        }
+        None if stdout_is_terminal => Ok(FrontEnd::Tui(look())),
         None => Err("Output is not a terminal. To run headless, give a prompt.".into()),
     }
+}
+
+pub(super) fn look() -> Look {
+    let (columns, rows) = terminal::size();
+    let colors = wych_widgets::theme::ColorDepth::of_terminal(var);
+    Look { columns, rows, colors, animations: true }
 }
 
 /// Adds the parts of the configuration that come from files and the environment.

@@ -12,6 +12,8 @@ mod launch;
 pub mod model;
 mod pace;
 mod personal;
+mod record;
+mod replay;
 mod sessions;
 mod setup;
 mod signals;
@@ -20,5 +22,6 @@ pub mod terminal;
 mod window;
 
 pub use launch::{Headless, Launch, launch, print};
+pub use replay::replay;
 pub use sessions::Resume;
 pub use setup::{Auth, auth, doctor};

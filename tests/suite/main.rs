@@ -4,6 +4,7 @@
 mod architecture;
 mod composer;
 mod context;
+mod fleet;
 mod goals;
 mod harness;
 mod headless;
@@ -16,6 +17,7 @@ mod plans;
 mod policy;
 mod providers;
 mod relay;
+mod replay;
 mod sessions;
 mod setup;
 mod simulation;
