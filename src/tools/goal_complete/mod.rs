@@ -7,7 +7,7 @@ use crate::domain::{Outcome, ToolCall};
 
 pub const NAME: &str = "GoalComplete";
 
-pub const TOOL: Tool = Tool {
+pub(super) const TOOL: Tool = Tool {
     name: NAME,
     description: "Report the goal as met. First check each part of it against the real state of \
                   things. `audit_summary` says what was done. `evidence` names the commands that \

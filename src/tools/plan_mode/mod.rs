@@ -10,7 +10,7 @@ pub const EXIT: &str = "ExitPlanMode";
 /// How the result of an approved plan begins.
 pub const APPROVED: &str = "The user approved";
 
-pub const ENTER_TOOL: Tool = Tool {
+pub(super) const ENTER_TOOL: Tool = Tool {
     name: ENTER,
     description: "Plan a large change first. Use it when the user should agree to the approach \
                   before any file is touched. You can then only read, until they approve a plan.",
@@ -21,7 +21,7 @@ pub const ENTER_TOOL: Tool = Tool {
     runner: None,
 };
 
-pub const EXIT_TOOL: Tool = Tool {
+pub(super) const EXIT_TOOL: Tool = Tool {
     name: EXIT,
     description: "Submit your `plan`. Write it in Markdown: what will change and where, and how \
                   you will check it. The user approves it, which ends plan mode, or sends it back.",
