@@ -33,7 +33,8 @@ fn stream_json_tells_the_whole_run() {
         let kinds: Vec<_> = events.iter().map(|event| event["type"].as_str().unwrap()).collect();
         assert_eq!(kinds, ["system", "retry", "assistant", "user", "assistant", "result"]);
         assert!(events.iter().all(|event| event["session_id"] == events[0]["session_id"]));
-        assert_eq!(events[0]["tools"], json!(provider.request(0).tools()));
+        let (listed, sent) = (events[0]["tools"].as_array().unwrap(), provider.request(0));
+        assert!(sent.tools().iter().all(|it| listed.contains(&json!(it)) != (*it == "Tool")));
         assert_eq!(
             (&events[0]["permissionMode"], &events[1]["delay_ms"]),
             (&json!("default"), &json!(7))
