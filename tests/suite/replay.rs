@@ -59,7 +59,9 @@ fn a_difference_or_damage_is_named_and_a_resaved_or_cut_file_still_plays() {
         sandbox.write("other", text);
         sandbox.run(&["replay", "--verify", "other"])
     };
-    assert!(verify(&trace.replace("make it", "break it")).stderr.contains("differs.\nThen: Journal"));
+    assert!(
+        verify(&trace.replace("make it", "break it")).stderr.contains("differs.\nThen: Journal")
+    );
     assert!(verify(&trace.replacen("{\"msg\"", "{oops", 1)).stderr.contains("line 4 is damaged"));
     assert!(verify("hello").stderr.contains("not a trace"));
     assert_eq!(verify(&format!("\u{feff}{}", trace.replace('\n', "\r\n\r\n"))).code, Some(0));
