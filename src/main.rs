@@ -9,6 +9,9 @@ use wych::cli::Cli;
 use wych_widgets::text::printable;
 
 fn main() -> ExitCode {
+    if let Some(code) = wych::host::shell::sandbox::run_helper() {
+        return ExitCode::from(code);
+    }
     let cli = match Cli::try_parse() {
         Ok(cli) => cli,
         // Not clap's usual 2, which here means that a run reached a limit.

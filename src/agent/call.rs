@@ -148,6 +148,8 @@ impl Call {
         cx: &mut Context,
     ) -> Stage {
         let verdict = cx.shared.policy.decide(claim, &paths);
+        let terms = cx.shared.policy.terms_of(claim, &paths);
+        let is_command = matches!(self.effects.first(), Some(Effect::Run(_)));
         let own_paths = self.effects.iter().filter_map(Effect::path).count();
         let targets = paths.into_iter().take(own_paths);
         let job = ToolJob {
@@ -156,13 +158,14 @@ impl Call {
             targets: targets
                 .map(|path| Target { seen: memory.seen(&path).cloned(), path })
                 .collect(),
-            hidden: cx.shared.policy.hidden(),
+            hidden: if is_command { Vec::new() } else { cx.shared.policy.hidden() },
             dry_run: false,
+            terms,
         };
         match super::plan::gate(&self.call, verdict, cx) {
             Verdict::Allow => run(job, cx),
             Verdict::Ask { .. } if self.is_the_users => run(job, cx),
-            Verdict::Ask { reason, always } if cx.shared.can_ask => {
+            Verdict::Ask { reason, always } if cx.shared.may_ask() => {
                 self.ask(job, reason, always, cx)
             }
             Verdict::Ask { reason, .. } => self.deny(prompt::unattended(&reason), reason, cx),

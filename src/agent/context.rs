@@ -53,6 +53,11 @@ pub struct Shared {
 }
 
 impl Shared {
+    /// Whether a call that needs approval waits for it, rather than being refused.
+    pub fn may_ask(&self) -> bool {
+        self.can_ask && self.policy.mode != Mode::DontAsk
+    }
+
     /// The one check that every request passes.
     pub fn may_spend(&self) -> bool {
         self.limits.max_budget_usd.is_none_or(|budget| self.ledger.cost_usd < budget)

@@ -20,6 +20,8 @@ pub struct Core {
     pub found: Found,
     pub record: Record,
     pub is_repository: bool,
+    /// What enforces the sandbox or why nothing can, once that has been tried.
+    pub sandbox: Option<Result<String, String>>,
     /// Set once the program is to end with this code. It does when the agent has stopped.
     pub exit: Option<u8>,
     /// What has been produced in this update, until the reducer routes it.
@@ -41,6 +43,7 @@ impl Core {
         if mode != Mode::Plan {
             self.shared.after_plan = Mode::Default;
         }
+        self.follow_mode();
         self.revise_surroundings();
         self.reconsider();
     }

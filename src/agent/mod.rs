@@ -24,6 +24,7 @@ mod repeats;
 mod reply;
 mod request;
 mod retry;
+mod sandbox;
 mod side;
 mod surroundings;
 mod switch;

@@ -128,6 +128,16 @@ pub(super) const PLANNING: [&str; 2] = [
     "Plan mode is off: you may make changes again.",
 ];
 
+/// For when the sandbox is switched on, and for when it is off.
+pub(super) const SANDBOXED: [&str; 2] = [
+    "Commands now run in a sandbox, without approval. They can write only to the workspace, \
+     temporary folders and build caches, cannot read credentials or .env, and cannot change git's \
+     hooks or config. They have no network, but reach servers that you start. When a command needs \
+     more, ask the user through its `grant` argument for the least that will do: \"write:PATH\" \
+     (end a folder with /), \"read:PATH\", \"network\" or, if nothing else works, \"off\".",
+    "Commands no longer run in a sandbox, and `grant` does nothing.",
+];
+
 /// What the model must know about a change of effort, if anything.
 pub fn effort_change(from: Option<Level>, to: Option<Level>) -> Option<&'static str> {
     change([from, to].map(|level| level == Some(Level::Ultracode)), THOROUGH)

@@ -18,16 +18,19 @@ impl Core {
         self.agent.restore_goal(self.record.meta.goal.as_deref().cloned());
         let is_planning = self.shared.policy.mode == Mode::Plan;
         let is_thorough = self.shared.settings.effort == Some(Level::Ultracode);
-        for (topic, is_on, [on, off]) in
-            [(MODE, is_planning, prompt::PLANNING), (EFFORT, is_thorough, prompt::THOROUGH)]
-        {
-            let mut blocks = self.agent.history.iter().flat_map(|message| &message.content);
-            // By the first sentence, as an earlier release may have gone on in other words.
-            let says = |block: &Block, it: &str| matches!(block, Block::Notice { text } if text.split('.').next() == it.split('.').next());
-            let latest = blocks.rfind(|block| says(block, on) || says(block, off));
-            if is_on || latest.is_some_and(|block| says(block, on)) {
-                self.agent.brief(topic, if is_on { on } else { off }.into());
-            }
+        self.restate(MODE, is_planning, prompt::PLANNING);
+        self.restate(EFFORT, is_thorough, prompt::THOROUGH);
+        self.introduce_sandbox();
+    }
+
+    /// Says that something is on, or that it is off if the conversation last heard otherwise.
+    pub(super) fn restate(&mut self, topic: &'static str, is_on: bool, [on, off]: [&str; 2]) {
+        let mut blocks = self.agent.history.iter().flat_map(|message| &message.content);
+        // By the first sentence, as an earlier release may have gone on in other words.
+        let says = |block: &Block, it: &str| matches!(block, Block::Notice { text } if text.split('.').next() == it.split('.').next());
+        let latest = blocks.rfind(|block| says(block, on) || says(block, off));
+        if is_on || latest.is_some_and(|block| says(block, on)) {
+            self.agent.brief(topic, if is_on { on } else { off }.into());
         }
     }
 

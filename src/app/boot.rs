@@ -12,8 +12,8 @@ use crate::agent::{
 use crate::domain::settings::Layers;
 use crate::domain::setup::Found;
 use crate::domain::{Cmd, Instructions, Meta, Model, OpIds, Session, Stamp, System};
-use crate::policy::Policy;
 use crate::tools::{PRESENT_COPY, Toolset, ask_user_question, plan_mode};
+use crate::policy::{Guard, Policy};
 use crate::ui::headless::{Format, Headless, Input, Source};
 use crate::ui::transcript::Transcript;
 use crate::ui::{Look, Screen, sessions};
@@ -82,7 +82,8 @@ pub fn init(boot: Boot, at: Stamp) -> Result<(State, Vec<Cmd>), String> {
         }
         fallback => fallback?,
     };
-    for warning in boot.warnings.into_iter().chain(instructions.problems.clone()) {
+    let banner = Guard::banner(&policy.lifted).into_iter();
+    for warning in banner.chain(boot.warnings).chain(instructions.problems.clone()) {
         front.warn(warning, &mut cmds);
     }
 
@@ -110,6 +111,7 @@ pub fn init(boot: Boot, at: Stamp) -> Result<(State, Vec<Cmd>), String> {
         found,
         record,
         is_repository: boot.is_repository,
+        sandbox: None,
         exit: None,
         outputs: Vec::new(),
     });

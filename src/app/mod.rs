@@ -12,6 +12,7 @@ mod personal;
 mod plain;
 pub mod replay;
 mod sessions;
+mod shell;
 mod state;
 mod transcript;
 mod tui;

@@ -32,6 +32,7 @@ pub enum Msg {
     Stdin(Piped),
     Sessions(crate::domain::sessions::Done),
     Setup(crate::domain::setup::Done),
+    Shell(crate::domain::shell::News),
     Signal(Signal),
     /// The state's deadline has come.
     Tick,

@@ -66,7 +66,7 @@ pub fn view(state: &State, cache: &mut RenderCache, buffer: &mut Buffer) -> Draw
     }
 
     let line = page.push_panel(&vim::line(screen).unwrap_or_else(|| {
-        let row = footer::row(screen, agent, shared.policy.mode, record.cost_usd(&shared.ledger));
+        let row = footer::row(screen, agent, &shared.policy, record.cost_usd(&shared.ledger));
         Panel { rows: vec![row], caret: None }
     }));
     let cursor = draw_draft(screen, &mut cache.draft, &mut page);

@@ -9,12 +9,15 @@ use crate::runtime::Launch;
 #[derive(Debug, Args)]
 #[command(next_help_heading = "Permissions")]
 pub struct PermissionFlags {
-    /// default, acceptEdits, plan or bypassPermissions
+    /// default, acceptEdits, plan, sandboxed, dontAsk or bypassPermissions
     #[arg(long, value_name = "MODE")]
     permission_mode: Option<Mode>,
     /// The same as --permission-mode bypassPermissions
     #[arg(long, visible_alias = "yolo", conflicts_with = "permission_mode")]
     dangerously_skip_permissions: bool,
+    /// The same, and lift the guards: even Critical commands run
+    #[arg(long, conflicts_with = "permission_mode")]
+    unrestricted: bool,
     /// Allow without asking, as in "Edit,Bash(cargo test *)"
     #[arg(long, alias = "allowedTools", value_name = "RULES")]
     allowed_tools: Vec<String>,
@@ -31,12 +34,14 @@ pub struct PermissionFlags {
 
 impl PermissionFlags {
     pub fn apply(self, launch: &mut Launch) -> Result<(), String> {
-        let bypass = self.dangerously_skip_permissions.then_some(Mode::BypassPermissions);
+        let bypass = (self.dangerously_skip_permissions || self.unrestricted)
+            .then_some(Mode::BypassPermissions);
         let mode = bypass.or(self.permission_mode);
         launch.set("permissions", mode.map(|mode| json!({ "defaultMode": mode })));
         launch.allow = parse_rules("--allowed-tools", &self.allowed_tools)?;
         launch.deny = parse_rules("--disallowed-tools", &self.disallowed_tools)?;
         launch.folders = self.add_dir;
+        launch.unrestricted = self.unrestricted;
         launch.trust = self.trust;
         Ok(())
     }

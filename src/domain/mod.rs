@@ -21,6 +21,7 @@ mod prompt;
 mod question;
 pub mod reach;
 mod request;
+pub mod sandbox;
 pub mod sessions;
 pub mod settings;
 pub mod setup;
@@ -51,5 +52,6 @@ pub use request::{Delta, ErrorKind, ModelError, ModelRequest, Reply, Stop};
 pub use settings::Settings;
 pub use time::{Stamp, parse_seconds};
 pub use tool::{
-    Effect, Fact, FileChange, Fingerprint, Outcome, Target, Todo, TodoStatus, ToolJob, ToolSpec,
+    Effect, Fact, FileChange, Fingerprint, Outcome, Target, Terms, Todo, TodoStatus, ToolJob,
+    ToolSpec,
 };

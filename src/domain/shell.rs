@@ -10,6 +10,14 @@ use super::Settings;
 pub enum Job {
     /// Applies to programs that start from now on.
     SetEnvironment(Environment),
+    /// Tries the sandbox. The answer comes before any later command's.
+    Probe,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum News {
+    /// What enforces the sandbox, or why nothing can.
+    Probed(Result<String, String>),
 }
 
 /// How the environment of a program differs from wych's own, apart from the keys that it lacks.

@@ -1,10 +1,12 @@
 //! What a tool is offered as, what a call would do, and what came of it.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use super::sandbox::{Confinement, Grant};
 use super::{Image, Reach, ToolCall};
 
 /// A tool as a model sees it.
@@ -25,6 +27,8 @@ pub enum Effect {
     /// Runs a shell command.
     Run(String),
     Reach(Reach),
+    /// Has the sandbox, if there is one, give the call's commands more.
+    Grant(Grant),
 }
 
 impl Effect {
@@ -56,6 +60,15 @@ pub struct ToolJob {
     pub hidden: Vec<String>,
     /// Work out the change and report it, but write nothing.
     pub dry_run: bool,
+    pub terms: Terms,
+}
+
+/// What the policy holds a job to while it runs. The default is for the user's own commands.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Terms {
+    /// If set, the job's commands run confined or not at all.
+    pub sandbox: Option<Arc<Confinement>>,
+    pub may_write_unread: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -87,6 +87,23 @@ impl Credentials {
         piece.chars().map(mask).collect()
     }
 
+    /// As [`redact`](Self::redact), for a program's output, which need not be text.
+    pub(super) fn redact_bytes(&self, bytes: &[u8]) -> Vec<u8> {
+        let mut clean = Vec::with_capacity(bytes.len());
+        for chunk in bytes.utf8_chunks() {
+            clean.extend(self.redact(chunk.valid()).bytes().chain(chunk.invalid().iter().copied()));
+        }
+        clean
+    }
+
+    /// How many bytes at the end of `bytes` are a key, or may yet become one.
+    pub(super) fn open_end(&self, bytes: &[u8]) -> usize {
+        let overlap = |key: &String| {
+            (1..=key.len()).rev().find(|&length| bytes.ends_with(&key.as_bytes()[..length]))
+        };
+        self.keys().secrets.iter().filter_map(overlap).max().unwrap_or(0)
+    }
+
     /// Whether commands must not inherit this variable.
     pub(super) fn is_key_variable(&self, name: &str) -> bool {
         KEY_NAMES.contains(&name) || self.keys().names.contains(name)

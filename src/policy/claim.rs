@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::Policy;
 use super::shell::{self, Script};
+use crate::domain::sandbox::Grant;
 use crate::domain::{Effect, Reach};
 
 /// How a file is used.
@@ -45,13 +46,39 @@ pub struct Claim {
     pub(super) tool: String,
     pub(super) script: Script,
     pub(super) reaches: Vec<Reach>,
+    /// Whether it runs commands on this machine.
+    pub(super) runs: bool,
+    pub(super) grants: Vec<Grant>,
 }
 
 impl Claim {
-    /// The paths to resolve: those of the effects, in order, then those in shell commands.
+    /// The paths to resolve: those of the effects, in order, then those in shell commands
+    /// and in grants.
     pub fn paths(&self) -> Vec<PathBuf> {
         let files = self.script.files.iter().filter(|access| access.needs_resolving());
-        files.map(|access| access.path.clone()).collect()
+        let granted = self.grants.iter().filter_map(Grant::path);
+        files.map(|access| &access.path).chain(granted).cloned().collect()
+    }
+
+    /// Each file, with what it resolved to.
+    pub(super) fn files<'a>(
+        &'a self,
+        resolved: &'a [PathBuf],
+    ) -> impl Iterator<Item = (&'a Access, Option<&'a PathBuf>)> {
+        let mut resolved = resolved.iter();
+        self.script.files.iter().map(move |access| {
+            (access, if access.needs_resolving() { resolved.next() } else { Some(&access.path) })
+        })
+    }
+
+    pub(super) fn resolved_grants(&self, resolved: &[PathBuf]) -> Option<Vec<Grant>> {
+        let files = self.script.files.iter().filter(|access| access.needs_resolving()).count();
+        let mut resolved = resolved.iter().skip(files);
+        let grants = self.grants.iter().map(|grant| match grant.path() {
+            Some(_) => resolved.next().map(|real| grant.located(|_| real.clone())),
+            None => Some(grant.clone()),
+        });
+        grants.collect()
     }
 }
 
@@ -72,6 +99,17 @@ impl Policy {
             Effect::Reach(reach) => Some(reach.clone()),
             _ => None,
         });
-        Claim { tool: tool.into(), script, reaches: reaches.collect() }
+        let runs = effects.iter().any(|effect| matches!(effect, Effect::Run(_)));
+        let grants = effects.iter().filter_map(|effect| match effect {
+            Effect::Grant(grant) => Some(grant.clone()),
+            _ => None,
+        });
+        Claim {
+            tool: tool.into(),
+            script,
+            runs,
+            grants: grants.collect(),
+            reaches: reaches.collect(),
+        }
     }
 }

@@ -11,18 +11,13 @@ const MAX_PROPOSED_RULES: usize = 5;
 impl Policy {
     /// Judges a claim, given what each of [`Claim::paths`] resolved to.
     pub fn decide(&self, claim: &Claim, resolved: &[PathBuf]) -> Verdict {
-        let (judge, script) = (Judge { policy: self, claim }, &claim.script);
-        let mut resolved = resolved.iter();
+        let (judge, script) = (Judge::new(self, claim), &claim.script);
         let commands = script.commands.iter().map(|command| judge.command(command));
-        let files = script.files.iter().map(|access| {
-            let real = if access.needs_resolving() { resolved.next() } else { Some(&access.path) };
-            judge.file(access, real)
-        });
+        let files = claim.files(resolved).map(|(access, real)| judge.file(access, real));
         let doubts = script.doubts.iter().map(|doubt| judge.doubt(doubt));
         let reaches = claim.reaches.iter().map(|reach| judge.reach(reach));
-        strictest(
-            [judge.tool()].into_iter().chain(reaches).chain(commands).chain(files).chain(doubts),
-        )
+        let whole = [judge.tool()].into_iter().chain(judge.grant_verdicts(resolved));
+        strictest(whole.chain(reaches).chain(commands).chain(files).chain(doubts))
     }
 }
 

@@ -6,14 +6,19 @@ use super::claim::{Access, Use};
 use super::decide::strictest;
 use super::glob::{PathGlob, normalize};
 use super::rule::{BASH, EDIT, READ};
-use super::sensitive::{aims_at_secret, is_protected, is_secret, is_secret_name, may_pick_secret};
+use super::sensitive::{
+    SECRET_IN_HOME, aims_at_secret, is_protected, is_secret, is_secret_name, may_pick_secret,
+};
 use super::shell::{Command, Doubt, Risk, Unknown};
-use super::{Claim, Mode, Policy, Rule, Verdict};
+use super::{Claim, Guard, Mode, Policy, Rule, Verdict};
+use crate::domain::sandbox::Grant;
 
 /// The most characters of a command or path that a reason quotes.
 const MAX_QUOTE: usize = 80;
 /// Where long command output is saved, in wych's home.
 const OUTPUT: &str = "output";
+/// What wych would see in these is not what a command in the sandbox sees.
+const OF_THE_HOST: [&str; 4] = ["/proc", "/sys", "/dev", "/run"];
 
 struct File<'a> {
     access: &'a Access,
@@ -21,7 +26,11 @@ struct File<'a> {
     real: PathBuf,
 }
 
-impl File<'_> {
+impl<'a> File<'a> {
+    fn new(access: &'a Access, real: &Path) -> Self {
+        Self { access, written: normalize(&access.path), real: normalize(real) }
+    }
+
     fn changes(&self) -> bool {
         matches!(self.access.usage, Use::Write | Use::Alter)
     }
@@ -34,9 +43,16 @@ impl File<'_> {
 pub struct Judge<'a> {
     pub policy: &'a Policy,
     pub claim: &'a Claim,
+    /// The call asks to run outside the sandbox, or a rule has it do so.
+    pub leaves_sandbox: bool,
 }
 
-impl Judge<'_> {
+impl<'a> Judge<'a> {
+    pub fn new(policy: &'a Policy, claim: &'a Claim) -> Self {
+        let judge = Self { policy, claim, leaves_sandbox: false };
+        Self { leaves_sandbox: judge.wanted().contains(&Grant::Off), ..judge }
+    }
+
     pub fn tool(&self) -> Verdict {
         let tool = &self.claim.tool;
         self.restricted(|| quote(tool), |rule| rule.covers_tool(tool)).unwrap_or(Verdict::Allow)
@@ -44,7 +60,9 @@ impl Judge<'_> {
 
     pub fn command(&self, command: &Command) -> Verdict {
         let shown = || quote(&command.text);
-        if let Risk::Critical(harm) = command.risk {
+        if let Risk::Critical(harm) = command.risk
+            && self.holds(Guard::Validator)
+        {
             return deny(format!("{} {harm}, which is refused in every mode.", shown()));
         }
         let restricted = self.restricted(shown, |rule| rule.catches(command)).or_else(|| {
@@ -55,28 +73,29 @@ impl Judge<'_> {
             _ if command.risk == Risk::Safe => Verdict::Allow,
             Mode::Plan => deny(format!("Plan mode is read-only, and {} may not be.", shown())),
             _ if self.is_allowed(command) => Verdict::Allow,
-            _ => {
-                let note = command.risk.note();
-                ask(format!("{} {note}.", shown()), proposal(command))
-            }
+            _ => ask(format!("{} {}.", shown(), command.note()), proposal(command)),
         };
         strictest(restricted.into_iter().chain([usual]))
     }
 
     fn is_allowed(&self, command: &Command) -> bool {
-        self.bypasses() || self.policy.allow.iter().any(|rule| rule.allows(command))
+        // One that leaves the sandbox is answered for by that grant.
+        self.bypasses()
+            || (self.trusts_sandbox() && self.claim.runs)
+            || self.policy.allow.iter().any(|rule| rule.allows(command))
     }
 
     pub fn doubt(&self, doubt: &Doubt) -> Verdict {
         let Policy { allow, mode, .. } = self.policy;
         let guarded = |tools: &[&str]| self.restrictions().any(|rule| tools.contains(&rule.tool()));
         let may_hide_a_refusal = match doubt.unknown {
-            Unknown::Syntax => true,
+            Unknown::Syntax => self.holds(Guard::Validator) || guarded(&[BASH, READ, EDIT]),
             Unknown::Command => guarded(&[BASH]),
             Unknown::Path | Unknown::Operand => guarded(&[READ, EDIT]),
             Unknown::Effect => false,
         };
         let trusted = self.bypasses()
+            || self.is_contained()
             || doubt.unknown == Unknown::Operand
             || allow.iter().any(|rule| rule.covers_tool(BASH));
         if *mode == Mode::Plan {
@@ -92,14 +111,20 @@ impl Judge<'_> {
         let Some(real) = resolved else {
             return deny(format!("{} could not be resolved.", self.show(&access.path)));
         };
-        let file = &File { access, written: normalize(&access.path), real: normalize(real) };
+        let (file, restricted) = (&File::new(access, real), self.ruled(access, real));
+        let usual = if file.changes() { self.change(file) } else { self.read(file) };
+        strictest(restricted.into_iter().chain([self.secret(file), usual, self.below(file)]))
+    }
+
+    /// The answer of a deny or ask rule for the file.
+    pub fn ruled(&self, access: &Access, real: &Path) -> Option<Verdict> {
+        self.restrictions().next()?;
+        let file = &File::new(access, real);
         let subject = || {
             let verb = if file.changes() { "Changing" } else { "Reading" };
             format!("{verb} {}", self.show(&file.real))
         };
-        let restricted = self.restricted(subject, |rule| self.reaches(rule, file, ""));
-        let usual = if file.changes() { self.change(file) } else { self.read(file) };
-        strictest(restricted.into_iter().chain([self.secret(file), usual, self.below(file)]))
+        self.restricted(subject, |rule| self.reaches(rule, file, ""))
     }
 
     fn secret(&self, file: &File) -> Verdict {
@@ -108,7 +133,7 @@ impl Judge<'_> {
         let named = |rule: &Rule| names_secret(rule) && self.grants(rule, READ, &file.real);
         if self.bypasses()
             || file.access.usage == Use::List
-            || !file.either(|path| is_secret(path, &policy.wych_home))
+            || !file.either(|path| is_secret(path, &policy.home, &policy.wych_home))
             || policy.allow.iter().any(named)
         {
             return Verdict::Allow;
@@ -123,6 +148,8 @@ impl Judge<'_> {
         let covered = |command: &Command| command.risk != Risk::Safe || self.is_allowed(command);
         if self.bypasses()
             || self.root_of(path).is_some()
+            || !self.holds(Guard::ProjectRoot)
+            || (self.trusts_sandbox() && self.is_open_to_commands(path))
             || path.starts_with(policy.wych_home.join(OUTPUT))
             || self.command_of(file).is_some_and(covered)
             || policy.allow.iter().any(|rule| self.grants(rule, READ, path))
@@ -138,6 +165,13 @@ impl Judge<'_> {
         ask(format!("{} is outside the workspace.", self.show(path)), rule)
     }
 
+    fn is_open_to_commands(&self, path: &Path) -> bool {
+        let wych_home = &self.policy.wych_home;
+        !(path.starts_with(wych_home)
+            || wych_home.starts_with(path)
+            || OF_THE_HOST.iter().any(|folder| path.starts_with(folder)))
+    }
+
     fn change(&self, file: &File) -> Verdict {
         let (policy, path) = (self.policy, &file.real);
         let (shown, root) = (self.show(path), self.root_of(path));
@@ -148,7 +182,19 @@ impl Judge<'_> {
                 ask(format!("{shown} is protected: it can grant access or run code later."), None)
             }
             _ if file.access.usage == Use::Alter => Verdict::Allow,
-            Mode::AcceptEdits if root.is_some() => Verdict::Allow,
+            // The kernel refuses what a command may not write.
+            _ if self.is_contained() => Verdict::Allow,
+            Mode::AcceptEdits | Mode::Sandboxed
+                if root.is_some() || !self.holds(Guard::ProjectRoot) =>
+            {
+                Verdict::Allow
+            }
+            _ if self.trusts_sandbox()
+                && path.starts_with("/tmp")
+                && !path.starts_with(&policy.home) =>
+            {
+                Verdict::Allow
+            }
             _ if policy.allow.iter().any(|rule| self.grants(rule, EDIT, path)) => Verdict::Allow,
             _ => match root {
                 Some(root) => {
@@ -253,17 +299,22 @@ impl Judge<'_> {
         quote(&short.filter(|short| *short != Path::new("")).unwrap_or(path).to_string_lossy())
     }
 
+    fn holds(&self, guard: Guard) -> bool {
+        !self.policy.lifted.contains(&guard)
+    }
+
     fn bypasses(&self) -> bool {
         self.policy.mode == Mode::BypassPermissions
     }
 }
 
-fn names_secret(rule: &Rule) -> bool {
-    let mut names = rule.pattern().into_iter().flat_map(|pattern| pattern.split('/'));
-    names.any(|name| is_secret_name(name.trim_end_matches('*')))
+pub(super) fn names_secret(rule: &Rule) -> bool {
+    let pattern = rule.pattern().unwrap_or_default();
+    pattern.split('/').any(|name| is_secret_name(name.trim_end_matches('*')))
+        || SECRET_IN_HOME.split(' ').any(|path| pattern.contains(&format!("/{path}")))
 }
 
-fn proposal(command: &Command) -> Option<Rule> {
+pub(super) fn proposal(command: &Command) -> Option<Rule> {
     let rule = Rule::new(BASH, command.proposal.clone()?);
     rule.allows(command).then_some(rule)
 }

@@ -7,11 +7,13 @@
 mod claim;
 mod decide;
 mod glob;
+mod guards;
 mod judge;
 mod mode;
 mod reach;
 mod rule;
-mod sensitive;
+mod sandbox;
+pub mod sensitive;
 pub mod settings;
 mod shell;
 
@@ -20,10 +22,12 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 pub use claim::Claim;
+pub use guards::Guard;
 pub use mode::Mode;
 pub use rule::Rule;
+pub use sandbox::Sandbox;
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Policy {
     pub mode: Mode,
     pub allow: Vec<Rule>,
@@ -34,6 +38,9 @@ pub struct Policy {
     /// The user's home.
     pub home: PathBuf,
     pub wych_home: PathBuf,
+    pub sandbox: Sandbox,
+    /// The guards that are off.
+    pub lifted: Vec<Guard>,
 }
 
 /// A `reason` is one sentence, for the user and the model alike.
@@ -60,7 +67,7 @@ impl Policy {
     pub fn hidden(&self) -> Vec<String> {
         let rules = self.deny.iter().chain(&self.ask).filter(|rule| rule.tool() == rule::READ);
         let patterns = rules.flat_map(|rule| rule.paths(&self.workspace, &self.home));
-        let mut hidden = sensitive::secret_globs(&self.wych_home);
+        let mut hidden = sensitive::secret_globs(&self.home, &self.wych_home);
         hidden.extend(patterns.flat_map(|pattern| pattern.to_globset()));
         hidden
     }

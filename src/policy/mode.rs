@@ -9,15 +9,27 @@ use serde::{Deserialize, Serialize};
 #[serde(rename_all = "camelCase")]
 pub enum Mode {
     #[default]
+    #[serde(alias = "manual")]
     Default,
     AcceptEdits,
     Plan,
     BypassPermissions,
+    /// Claude Code's `auto` is also for working unasked within limits.
+    #[serde(alias = "auto")]
+    Sandboxed,
+    /// As `Default`, but what would be asked is refused.
+    DontAsk,
 }
 
 impl Mode {
-    pub const ALL: [Self; 4] =
-        [Self::Default, Self::AcceptEdits, Self::Plan, Self::BypassPermissions];
+    pub const ALL: [Self; 6] = [
+        Self::Default,
+        Self::AcceptEdits,
+        Self::Plan,
+        Self::BypassPermissions,
+        Self::Sandboxed,
+        Self::DontAsk,
+    ];
 
     /// The mode after Shift+Tab. A stray key must never switch the prompts off.
     #[must_use]
@@ -25,7 +37,7 @@ impl Mode {
         match self {
             Self::Default => Self::AcceptEdits,
             Self::AcceptEdits => Self::Plan,
-            Self::Plan | Self::BypassPermissions => Self::Default,
+            _ => Self::Default,
         }
     }
 
@@ -42,6 +54,8 @@ impl Mode {
             Self::AcceptEdits => "acceptEdits",
             Self::Plan => "plan",
             Self::BypassPermissions => "bypassPermissions",
+            Self::Sandboxed => "sandboxed",
+            Self::DontAsk => "dontAsk",
         }
     }
 }
@@ -56,8 +70,11 @@ impl FromStr for Mode {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        let known = |mode: &Self| mode.name().eq_ignore_ascii_case(&text.replace(['-', '_'], ""));
-        Self::ALL.into_iter().find(known).ok_or_else(|| {
+        let aliases = [("manual", Self::Default), ("auto", Self::Sandboxed)];
+        let mut names = Self::ALL.map(|mode| (mode.name(), mode)).into_iter().chain(aliases);
+        let known =
+            names.find(|(name, _)| name.eq_ignore_ascii_case(&text.replace(['-', '_'], "")));
+        known.map(|(_, mode)| mode).ok_or_else(|| {
             let names = Self::ALL.map(Self::name).join(", ");
             format!("unknown permission mode `{text}`; the modes are {names}")
         })

@@ -6,8 +6,9 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
-use super::glob::{Glob, PathGlob, escape};
+use super::glob::{Glob, PathGlob, escape, normalize};
 use super::reach::{self, COMPUTER, LSP, SSH_EXEC, WEB_FETCH, WEB_SEARCH};
+use super::sandbox::{self, SANDBOX};
 use super::shell::{Command, is_name};
 
 pub const BASH: &str = "Bash";
@@ -55,7 +56,7 @@ impl Rule {
 
     /// What the rule allows, to follow the word "allow".
     pub fn in_words(&self) -> String {
-        if let Some(words) = reach::in_words(self) {
+        if let Some(words) = reach::in_words(self).or_else(|| sandbox::in_words(self)) {
             return words;
         }
         let Some(pattern) = self.pattern() else { return format!("every {} call", self.tool) };
@@ -113,6 +114,20 @@ impl Rule {
         let anchored = name.contains('/') || ["", ".", ".."].contains(&name);
         let rest = if anchored { pattern.into() } else { format!("**/{name}") };
         roots.iter().map(|root| under(root, &rest)).collect()
+    }
+
+    /// Those of its [`paths`](Self::paths) that need no search: a lone name counts only at the top.
+    pub(super) fn fixed_paths(&self, roots: &[PathBuf], home: &Path) -> Vec<PathBuf> {
+        let pattern = self.pattern().map(|it| it.trim_end_matches("/**").trim_start_matches("**/"));
+        let Some(pattern) = pattern.filter(|it| !it.contains(['*', '?', '[', '{', '\\'])) else {
+            return Vec::new();
+        };
+        let under = |root: &Path, rest: &str| normalize(&root.join(rest.trim_start_matches('/')));
+        match (pattern.strip_prefix("//"), pattern.strip_prefix("~/")) {
+            (Some(rest), _) => vec![under(Path::new("/"), rest)],
+            (_, Some(rest)) => vec![under(home, rest)],
+            _ => roots.iter().map(|root| under(root, pattern)).collect(),
+        }
     }
 
     /// Whether this allow rule covers the command, and each variable that is set for it.
@@ -194,6 +209,10 @@ impl FromStr for Rule {
         }
         if pattern == Some("") {
             return Err(bad("the parentheses are empty; leave them out to name the whole tool"));
+        }
+        if tool.eq_ignore_ascii_case(SANDBOX) {
+            pattern.map(sandbox::parse).transpose().map_err(|why| bad(&why))?;
+            return Ok(Self { tool: SANDBOX.into(), pattern: pattern.map(String::from) });
         }
         // A deny rule that silently matched nothing over its letter case would be a hole.
         let members = FAMILIES.iter().flat_map(|(_, members)| members.iter().copied());

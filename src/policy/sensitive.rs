@@ -2,6 +2,7 @@
 //! name, in any letter case, because some file systems ignore it.
 
 use std::path::Path;
+use std::sync::LazyLock;
 
 use super::glob::{Glob, escape, names};
 
@@ -12,6 +13,13 @@ const SECRET_ENDINGS: &str = ".env .pem .key .p12 .pfx .ppk";
 const SECRET_NAMES: &str = "id_rsa id_dsa id_ecdsa id_ed25519 id_ecdsa_sk id_ed25519_sk .netrc \
     .git-credentials .pgpass";
 const SECRET_FOLDERS: &str = ".ssh .gnupg .aws";
+/// Where other programs keep the user's credentials, in the user's home.
+pub const SECRET_IN_HOME: &str = ".azure .kube .docker .oci .password-store .pki .mozilla .npmrc \
+    .pypirc .vault-token .bash_history .zsh_history .cargo/credentials .cargo/credentials.toml \
+    .gem/credentials .terraform.d/credentials.tfrc.json .cache/huggingface/token \
+    .claude/.credentials.json .codex/auth.json .config/gcloud .config/gh .config/glab-cli \
+    .config/op .config/rclone .config/git/credentials .config/google-chrome .config/chromium \
+    .local/share/keyrings Library/Keychains";
 /// Where wych keeps provider keys, in its home.
 const CREDENTIALS: &str = "auth.json";
 /// Where `wych ssh keygen` puts keys, in its home.
@@ -22,9 +30,9 @@ const PROTECTED_FOLDERS: &str = ".git .wych .claude .agents .husky .githooks .ss
 const PROTECTED_NAMES: &str = ".mcp.json .claude.json .gitconfig .gitmodules head .envrc .profile \
     .bashrc .bash_profile .bash_login .bash_logout .bash_aliases .zshrc .zshenv .zprofile .zlogin \
     .zlogout .ripgreprc";
-const PROTECTED_IN_HOME: &str = ".config/git .config/fish .config/autostart .config/systemd";
+pub const PROTECTED_IN_HOME: &str = ".config/git .config/fish .config/autostart .config/systemd";
 /// Checkouts kept inside an agent's folder are ordinary code.
-const WORKTREES: &str = "worktrees";
+pub const WORKTREES: &str = "worktrees";
 
 /// Whether a space-separated list holds the word.
 pub fn listed(list: &str, word: &str) -> bool {
@@ -39,9 +47,11 @@ pub fn is_secret_name(name: &str) -> bool {
         || listed(SECRET_FOLDERS, &name)
 }
 
-pub fn is_secret(path: &Path, wych_home: &Path) -> bool {
+pub fn is_secret(path: &Path, home: &Path, wych_home: &Path) -> bool {
+    let is_listed = |rest: &Path| SECRET_IN_HOME.split(' ').any(|it| rest.starts_with(it));
     names(path).last().is_some_and(|name| is_secret_name(&name))
         || names(path).any(|name| listed(SECRET_FOLDERS, &name.to_lowercase()))
+        || path.strip_prefix(home).is_ok_and(is_listed)
         || path == wych_home.join(CREDENTIALS)
         || path.starts_with(wych_home.join(KEY_FOLDER))
         || (path.starts_with("/proc") && path.ends_with("environ"))
@@ -64,7 +74,16 @@ pub fn may_pick_secret(glob: &str) -> bool {
 }
 
 /// [`is_secret`] as `globset` patterns.
-pub fn secret_globs(wych_home: &Path) -> Vec<String> {
+pub fn secret_globs(home: &Path, wych_home: &Path) -> Vec<String> {
+    static ANYWHERE: LazyLock<Vec<String>> = LazyLock::new(secret_name_globs);
+    let home = escape(home.to_string_lossy().trim_end_matches('/'));
+    let in_home = format!("{home}/{{{}}}", SECRET_IN_HOME.replace(' ', ","));
+    let [own, keys] =
+        [CREDENTIALS, KEY_FOLDER].map(|it| escape(&wych_home.join(it).to_string_lossy()));
+    [&ANYWHERE[..], &[format!("{in_home}/**"), in_home, own, keys + "/**"]].concat()
+}
+
+fn secret_name_globs() -> Vec<String> {
     // Globs cannot say "except", so list each way in which a name can part from the example's.
     let partings = ENV_EXAMPLE.char_indices().flat_map(|(at, next)| {
         let same = &ENV_EXAMPLE[..at];
@@ -74,8 +93,6 @@ pub fn secret_globs(wych_home: &Path) -> Vec<String> {
     let mut globs = vec![
         format!("**/{ENV_PREFIX}{{{},{ENV_EXAMPLE}?*}}", partings.join(",")),
         format!("**/{{{}}}/**", SECRET_FOLDERS.replace(' ', ",")),
-        escape(&wych_home.join(CREDENTIALS).to_string_lossy()),
-        escape(&wych_home.join(KEY_FOLDER).to_string_lossy()) + "/**",
         "/proc/**/environ".into(),
     ];
     globs.extend(SECRET_ENDINGS.split(' ').map(|ending| format!("**/*{ending}")));

@@ -165,7 +165,7 @@ impl Loop {
             Cmd::Instructions(refresh) => self.instructions.run(refresh, &self.executor),
             Cmd::Clipboard(request) => clipboard::run(request, self.to_inbox.clone()),
             Cmd::Setup(job) => self.setup.start(job),
-            Cmd::Shell(job) => self.executor.tend_shell(job),
+            Cmd::Shell(job) => self.own.extend(self.executor.tend_shell(job)),
             Cmd::Composer(job) => self.composer.start(job, &self.executor),
             Cmd::Lend(guest) => {
                 self.terminal.iter_mut().for_each(Terminal::lend);

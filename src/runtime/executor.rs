@@ -14,7 +14,7 @@ use tokio_util::sync::CancellationToken;
 use super::model::Models;
 use crate::agent::Report;
 use crate::app::Msg;
-use crate::domain::shell::Job;
+use crate::domain::shell::{Job, News};
 use crate::domain::{Guest, ModelError, ModelRequest, OpId, Outcome, ToolJob};
 use crate::host::shell::Shell;
 use crate::host::{editor, paths};
@@ -60,10 +60,12 @@ impl Executor {
         Arc::clone(&self.shell)
     }
 
-    pub fn tend_shell(&self, job: Job) {
+    pub fn tend_shell(&self, job: Job) -> Option<Msg> {
         match job {
             Job::SetEnvironment(environment) => self.shell.set_environment(environment),
+            Job::Probe => return Some(Msg::Shell(News::Probed(self.shell.sandbox.probe()))),
         }
+        None
     }
 
     pub fn resolve(&self, op: OpId, paths: Vec<PathBuf>) {

@@ -21,7 +21,7 @@ impl Reader {
         let Policy { home, wych_home, .. } = policy.clone();
         let sources = Sources::new(home, wych_home, project.into(), credentials);
         // Skipping approvals is a trust in the model's judgement, not in a repository's.
-        let mut policy = Policy { mode: Mode::Default, ..policy.clone() };
+        let mut policy = Policy { mode: Mode::Default, lifted: Vec::new(), ..policy.clone() };
         policy.workspace = vec![project.into(), sources.root().into()];
         policy.allow.retain(|rule| !rule.covers_tool("Read"));
         Self { sources, policy }

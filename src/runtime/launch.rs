@@ -19,7 +19,7 @@ use super::setup::start;
 use super::terminal;
 use crate::app::{self, Boot, Config, FrontEnd};
 use crate::host::log;
-use crate::policy::Rule;
+use crate::policy::{Guard, Rule};
 use crate::ui::Look;
 use crate::ui::headless::{Format, Source};
 
@@ -36,6 +36,8 @@ pub struct Launch {
     /// `--add-dir`.
     pub folders: Vec<String>,
     pub trust: bool,
+    /// Lifts every guard.
+    pub unrestricted: bool,
     pub resume: Resume,
     /// `None` opens the TUI, unless input is piped in.
     pub headless: Option<Headless>,
@@ -78,8 +80,10 @@ pub fn launch(launch: Launch) -> Result<u8, String> {
     let model = start::model(&config, &settings, &session.meta.model, can_ask, &mut warnings)?;
 
     let shell = sources.shell(&settings);
-    let policy =
+    let mut policy =
         sources.policy(&config, &settings, [launch.allow, launch.deny], &launch.folders)?;
+    let is_lifted = |guard: &Guard| launch.unrestricted || is_set(guard.variable());
+    policy.lifted = Guard::ALL.into_iter().filter(is_lifted).collect();
     let reader = Reader::new(&policy, &project, credentials.clone());
     let instructions = reader.load();
     let is_repository = project.ancestors().any(|dir| dir.join(".git").exists());

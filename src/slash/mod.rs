@@ -7,6 +7,7 @@ mod exit;
 mod goal;
 pub mod help;
 mod memory;
+mod sandbox;
 mod scrollback;
 mod sessions;
 mod setup;
@@ -84,6 +85,7 @@ pub static COMMANDS: &[&Command] = &[
     &vim::COMMAND,
     &setup::CONFIG,
     &setup::PERMISSIONS,
+    &sandbox::COMMAND,
     &setup::ADD_DIR,
     &setup::TRUST,
     &setup::LOGIN,

@@ -63,6 +63,14 @@ impl<'a> Args<'a> {
         flag.ok_or_else(|| format!("`{field}` must be true or false."))
     }
 
+    /// A list of strings, or one on its own.
+    pub fn strings(self, field: &str) -> Result<Vec<&'a str>, String> {
+        let Some(value) = self.filled(field) else { return Ok(Vec::new()) };
+        let items = value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice);
+        let strings: Option<_> = items.iter().map(Value::as_str).collect();
+        strings.ok_or_else(|| format!("`{field}` must be a list of strings."))
+    }
+
     /// A list of objects, each read by `item`. The list may have been sent as a JSON string.
     pub fn list<T>(
         self,

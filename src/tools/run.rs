@@ -2,9 +2,10 @@
 
 use std::io;
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, PoisonError};
 
 use futures_util::future::BoxFuture;
+use globset::GlobSet;
 use tokio::sync::mpsc;
 use tokio_util::sync::CancellationToken;
 
@@ -52,6 +53,17 @@ pub(super) fn target(job: &ToolJob) -> Result<&Target, String> {
     job.targets.first().ok_or_else(|| "The call has no path to work on.".to_owned())
 }
 
+/// What the job must leave out. Compiled anew only when the rules have changed.
+#[allow(clippy::disallowed_types)]
+pub(super) fn hidden(job: &ToolJob) -> Result<GlobSet, String> {
+    static LAST: std::sync::Mutex<Option<(Vec<String>, GlobSet)>> = std::sync::Mutex::new(None);
+    let mut last = LAST.lock().unwrap_or_else(PoisonError::into_inner);
+    match &*last {
+        Some((patterns, set)) if *patterns == job.hidden => Ok(set.clone()),
+        _ => Ok(last.insert((job.hidden.clone(), hidden::compile(&job.hidden)?)).1.clone()),
+    }
+}
+
 /// A path as the model would write it.
 pub(super) fn shown(job: &ToolJob, path: &Path) -> String {
     let inside = path.strip_prefix(&job.dir).ok().filter(|rest| !rest.as_os_str().is_empty());
@@ -64,8 +76,7 @@ pub(super) fn unreadable(job: &ToolJob, path: &Path, error: &io::Error) -> Strin
         return format!("Cannot read {}: {error}.", shown(job, path));
     }
     let visible = |near: &std::path::PathBuf| {
-        hidden::compile(&job.hidden)
-            .is_ok_and(|hidden| !near.ancestors().any(|part| hidden.is_match(part)))
+        hidden(job).is_ok_and(|hidden| !near.ancestors().any(|part| hidden.is_match(part)))
     };
     let hint = match paths::similar(path).filter(visible) {
         Some(near) => format!("Did you mean {}?", shown(job, &near)),

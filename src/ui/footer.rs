@@ -8,15 +8,18 @@ use super::buddy::Mood;
 use super::keymap::Action;
 use crate::agent::{Agent, Core};
 use crate::domain::GoalStatus;
-use crate::policy::Mode;
+use crate::policy::{Mode, Policy, Sandbox};
 
-pub fn row(screen: &Screen, agent: &Agent, mode: Mode, cost_usd: f64) -> Row {
+pub fn row(screen: &Screen, agent: &Agent, policy: &Policy, cost_usd: f64) -> Row {
     let theme = &screen.theme;
-    let (label, style) = match (&screen.hint, mode) {
+    let (label, style) = match (&screen.hint, policy.mode) {
         (Some((hint, _)), _) => (hint.as_str(), theme.warning),
         (None, Mode::Default) => ("ask first", theme.dim),
         (None, Mode::AcceptEdits) => ("accept edits", theme.accent),
         (None, Mode::Plan) => ("plan", theme.accent),
+        (None, Mode::DontAsk) => ("never ask", theme.accent),
+        (None, Mode::Sandboxed) if policy.sandbox == Sandbox::On => ("sandboxed", theme.accent),
+        (None, Mode::Sandboxed) => ("no sandbox: commands ask", theme.warning),
         (None, Mode::BypassPermissions) => ("bypass permissions", theme.error),
     };
     let mut line = super::vim::tui::view::label(screen).with(label, style);
@@ -27,6 +30,9 @@ pub fn row(screen: &Screen, agent: &Agent, mode: Mode, cost_usd: f64) -> Row {
         Some((GoalStatus::Paused, _)) => line.push(" · goal paused", theme.dim),
         Some((GoalStatus::BudgetLimited, _)) => line.push(" · goal out of tokens", theme.dim),
         Some((GoalStatus::Complete, _)) | None => {}
+    }
+    if !policy.lifted.is_empty() && screen.hint.is_none() {
+        line.push(" · unrestricted", theme.warning);
     }
     if screen.transcript.scroll.anchor.is_some() {
         line.push(" · ↓ more", theme.warning);

@@ -14,7 +14,7 @@ use tokio_util::sync::CancellationToken;
 use wych::domain::{Effect, Target, ToolCall, ToolJob};
 use wych::host::credentials::Credentials;
 use wych::host::shell::Shell;
-use wych::policy::{Mode, Policy};
+use wych::policy::Policy;
 use wych::tools::run::{Link, run};
 use wych::tools::{Plan, Toolset};
 
@@ -36,13 +36,10 @@ fn main() {
     plant(&root);
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
     let policy = Policy {
-        mode: Mode::Default,
-        allow: Vec::new(),
-        ask: Vec::new(),
-        deny: Vec::new(),
         workspace: vec![root.clone()],
         home: root.join("home"),
         wych_home: root.join("home/.wych"),
+        ..Policy::default()
     };
     let shell = Arc::new(Shell::new(policy.wych_home.clone(), Credentials::default()));
     let bench = Bench { root, hidden: policy.hidden(), runtime, shell };
@@ -91,7 +88,14 @@ impl Bench {
         let paths = effects.iter().filter_map(Effect::path);
         let targets = paths.map(|path| Target { path: path.clone(), seen: None }).collect();
         let hidden = self.hidden.clone();
-        let job = ToolJob { call, dir: self.root.clone(), targets, hidden, dry_run: false };
+        let job = ToolJob {
+            call,
+            dir: self.root.clone(),
+            targets,
+            hidden,
+            dry_run: false,
+            terms: Default::default(),
+        };
         let (progress, shell) = (tokio::sync::mpsc::channel(1).0, Arc::clone(&self.shell));
         let link = Link { cancel: CancellationToken::new(), progress, shell };
         let outcome = self.runtime.block_on(run(job, link));

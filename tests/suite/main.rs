@@ -18,6 +18,7 @@ mod policy;
 mod providers;
 mod relay;
 mod replay;
+mod sandbox;
 mod sessions;
 mod setup;
 mod simulation;

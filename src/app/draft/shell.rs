@@ -28,6 +28,7 @@ pub(super) fn start(command: &str, core: &mut Core, screen: &mut Screen) {
         targets: Vec::new(),
         hidden: Vec::new(),
         dry_run: false,
+        terms: Default::default(),
     };
     let op = core.lend().1.start(|op| Cmd::RunTool { op, job });
     screen.composer.outbox.task = Some(Task::Shell { op, command, output: String::new() });

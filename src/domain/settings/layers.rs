@@ -73,7 +73,10 @@ impl Layer {
 fn from_claude(permissions: &Value) -> Value {
     let mut kept = permissions.as_object().cloned().unwrap_or_default();
     kept.retain(|key, value| match key.as_str() {
-        "defaultMode" => matches!(value.as_str(), Some("default" | "acceptEdits" | "plan")),
+        "defaultMode" => {
+            let asking = ["default", "manual", "acceptEdits", "plan", "dontAsk"];
+            value.as_str().is_some_and(|mode| asking.contains(&mode))
+        }
         _ => SCHEMA["properties"][PERMISSIONS]["properties"].get(key).is_some(),
     });
     json!({ PERMISSIONS: kept })

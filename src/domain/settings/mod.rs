@@ -179,7 +179,7 @@ pub struct Permissions {
     pub ask: Vec<String>,
     /// Rules for calls that are refused in every mode.
     pub deny: Vec<String>,
-    /// The mode to start in: default, acceptEdits, plan or bypassPermissions.
+    /// The mode to start in: default, acceptEdits, plan, sandboxed, dontAsk or bypassPermissions.
     pub default_mode: Option<String>,
     /// Folders that count as part of the workspace.
     pub additional_directories: Vec<String>,

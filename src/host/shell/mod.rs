@@ -3,6 +3,7 @@
 //!
 //! Nothing that a command starts outlives wych, unless it leaves the session as a daemon does.
 
+pub mod sandbox;
 mod spill;
 mod unix;
 
@@ -15,10 +16,12 @@ use std::sync::{Arc, PoisonError, RwLock};
 
 use tokio::process::Command;
 
+use self::sandbox::{Sandbox, Wrapper};
 pub use self::spill::Spill;
 use self::unix::Watchdog;
 pub use self::unix::{Child, Exit, Process, Whereabouts};
 use super::credentials::Credentials;
+use crate::domain::sandbox::Layout;
 use crate::domain::shell::Environment;
 
 /// Keeps programs from waiting for a person who is not there.
@@ -45,12 +48,14 @@ pub struct Shell {
     credentials: Credentials,
     environment: RwLock<Environment>,
     watchdog: Arc<Watchdog>,
+    pub sandbox: Sandbox,
 }
 
 impl Shell {
     /// Long output is saved under `spill_dir`. Commands get no variable that holds a key.
     pub fn new(spill_dir: PathBuf, credentials: Credentials) -> Self {
-        Self { spill_dir, credentials, environment: RwLock::default(), watchdog: Arc::default() }
+        let (environment, watchdog, sandbox) = Default::default();
+        Self { spill_dir, credentials, environment, watchdog, sandbox }
     }
 
     pub fn set_environment(&self, environment: Environment) {
@@ -71,8 +76,26 @@ impl Shell {
         Child::start(command, &self.watchdog)
     }
 
-    pub fn start(&self, command: &str, dir: &Path) -> io::Result<Process> {
-        Process::start(command, dir, self.variables(false).into_iter(), &self.watchdog)
+    /// Runs `command` in bash, inside the sandbox if there is a `wrapper`.
+    pub fn start(
+        &self,
+        command: &str,
+        dir: &Path,
+        wrapper: Option<Wrapper>,
+    ) -> io::Result<Process> {
+        let bare = || Wrapper { environment: self.variables(false), ..Wrapper::default() };
+        Process::start(command, dir, wrapper.unwrap_or_else(bare), &self.watchdog)
+    }
+
+    /// Prepares to confine a command to what `plan` makes of its variables. It blocks.
+    pub fn confine(
+        &self,
+        plan: impl FnOnce(&dyn Fn(&str) -> Option<PathBuf>) -> Result<Layout, String>,
+    ) -> Result<(Layout, Wrapper), String> {
+        let variables = self.variables(false);
+        let layout = plan(&|name| variables.get(OsStr::new(name)).map(PathBuf::from))?;
+        let wrapper = self.sandbox.wrap(&layout, variables)?;
+        Ok((layout, wrapper))
     }
 
     /// Runs the user's own command on the terminal, and blocks until they have read its output.
@@ -84,7 +107,7 @@ impl Shell {
 
     /// A place for one command's output. The file is made on the first write.
     pub fn spill(&self) -> Spill {
-        Spill::new(&self.spill_dir)
+        Spill::new(&self.spill_dir, self.credentials.clone())
     }
 
     fn variables(&self, has_terminal: bool) -> BTreeMap<OsString, OsString> {

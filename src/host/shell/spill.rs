@@ -1,8 +1,11 @@
-//! Saves a command's output to a file, under a cap for the file and one for the folder.
+//! Saves a command's output to a file, without the user's keys, under a cap for the file and one
+//! for the folder.
 
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
+
+use crate::host::credentials::Credentials;
 
 const MAX_FILE_BYTES: usize = 16 << 20;
 const MAX_FOLDER_BYTES: u64 = 256 << 20;
@@ -16,11 +19,15 @@ pub struct Spill {
     path: Option<PathBuf>,
     written: usize,
     lost: bool,
+    credentials: Credentials,
+    /// The end of the output so far, while it may be the start of a key.
+    held: Vec<u8>,
 }
 
 impl Spill {
-    pub(super) fn new(dir: &Path) -> Self {
-        Self { dir: dir.to_owned(), file: None, path: None, written: 0, lost: false }
+    pub(super) fn new(dir: &Path, credentials: Credentials) -> Self {
+        let (dir, held) = (dir.to_owned(), Vec::new());
+        Self { dir, file: None, path: None, written: 0, lost: false, credentials, held }
     }
 
     /// Where the output is, if any could be saved.
@@ -41,6 +48,9 @@ impl Spill {
         if self.lost {
             return;
         }
+        self.held.extend(bytes);
+        let rest = self.held.split_off(self.held.len() - self.credentials.open_end(&self.held));
+        let bytes = self.credentials.redact_bytes(&std::mem::replace(&mut self.held, rest));
         let kept = bytes[..bytes.len().min(MAX_FILE_BYTES - self.written)].to_vec();
         let (dir, open, length) = (self.dir.clone(), self.file.take(), kept.len());
         let write = move || -> io::Result<(File, Option<PathBuf>)> {
@@ -62,6 +72,14 @@ impl Spill {
                 tracing::warn!(%error, "cannot save a command's output");
                 self.lost = true;
             }
+        }
+    }
+}
+
+impl Drop for Spill {
+    fn drop(&mut self) {
+        if let Some(file) = self.file.as_mut().filter(|_| !self.lost) {
+            _ = file.write_all(&self.credentials.redact_bytes(&self.held));
         }
     }
 }
@@ -100,6 +118,21 @@ mod tests {
     use std::time::{Duration, UNIX_EPOCH};
 
     use super::*;
+
+    #[tokio::test]
+    async fn a_key_is_left_out_wherever_the_output_is_split() {
+        const OUTPUT: &[u8] = b"\xff sk-0123456789abcdefs \xc3\xa9 sk-01";
+        let credentials = Credentials::from_vars(&|_| Some("sk-0123456789abcdefs".into()));
+        let dir = tempfile::tempdir().unwrap();
+        for at in 0..OUTPUT.len() {
+            let mut spill = Spill::new(dir.path(), credentials.clone());
+            spill.write(&OUTPUT[..at]).await;
+            spill.write(&OUTPUT[at..]).await;
+            let path = spill.path().unwrap().to_owned();
+            drop(spill);
+            assert_eq!(fs::read(path).unwrap(), b"\xff [redacted] \xc3\xa9 sk-01", "{at}");
+        }
+    }
 
     #[test]
     fn eviction_takes_the_oldest_outputs_and_nothing_else() {

@@ -21,6 +21,9 @@ pub use walk::analyse;
 
 use super::claim::Access;
 
+/// The most variables that a reason names.
+const MAX_NAMED: usize = 3;
+
 /// All that a call would run and touch.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Script {
@@ -47,6 +50,20 @@ pub struct Command {
     pub proposal: Option<String>,
 }
 
+impl Command {
+    /// Why it needs a rule, to complete a sentence that starts with the command.
+    pub fn note(&self) -> String {
+        let names: Vec<_> = self.env.iter().filter_map(|it| it.split('=').next()).collect();
+        match self.risk {
+            Risk::Medium if !names.is_empty() => format!(
+                "runs with {} set, which may change what it does, and no rule allows that",
+                names[..names.len().min(MAX_NAMED)].join(", ")
+            ),
+            risk => risk.note().into(),
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Risk {
     /// Provably read-only.
@@ -62,8 +79,7 @@ pub enum Risk {
 }
 
 impl Risk {
-    /// Completes a sentence that starts with the command.
-    pub fn note(self) -> &'static str {
+    fn note(self) -> &'static str {
         match self {
             Self::Safe => "only reads",
             Self::Low => "may reach more than the files it names",

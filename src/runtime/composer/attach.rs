@@ -33,6 +33,7 @@ pub async fn read(
             targets: vec![Target { path, seen: None }],
             hidden: hidden.clone(),
             dry_run: false,
+            terms: Default::default(),
         };
         let (cancel, progress) = (CancellationToken::new(), mpsc::channel(1).0);
         let outcome = run(job, Link { cancel, progress, shell: Arc::clone(&shell) }).await;

@@ -1,10 +1,11 @@
-//! What the doctor finds on the machine itself. It only looks: nothing is run, opened or recorded.
+//! What the doctor finds on the machine itself. It tries the sandbox, and otherwise only looks.
 
 use std::path::Path;
 use std::{env, fs};
 
 use crate::domain::setup::Check;
 use crate::domain::setup::Health::{Fault, Good, Note, Warning};
+use crate::host::shell::sandbox::Sandbox;
 use crate::runtime::launch::var;
 
 pub fn checks(wych_home: &Path) -> Vec<Check> {
@@ -62,19 +63,10 @@ fn terminal() -> Check {
 }
 
 fn sandbox() -> Check {
-    let read = |path| fs::read_to_string(path).ok().map(|text| text.trim().to_owned());
-    let answer = |is_there| if is_there { "yes" } else { "no" };
-    let machine = if cfg!(target_os = "linux") {
-        let modules = read("/sys/kernel/security/lsm");
-        let landlock = modules.map_or("unknown", |modules| answer(modules.contains("landlock")));
-        let seccomp = answer(read("/proc/self/status").is_some_and(|it| it.contains("Seccomp:")));
-        format!("Landlock: {landlock}; seccomp: {seccomp}")
-    } else {
-        format!("Seatbelt: {}", answer(is_installed("sandbox-exec")))
-    };
-    let finding = "wych has none: a command that you allow has all your rights. For untrusted \
-        code, use a container.";
-    Note.of("Sandbox", format!("{finding} {machine}."))
+    match Sandbox::default().probe() {
+        Ok(how) => Good.of("Sandbox", format!("Works; /sandbox switches it on. {how}")),
+        Err(why) => Warning.of("Sandbox", format!("Commands ask even in sandboxed mode. {why}")),
+    }
 }
 
 fn microphone() -> Check {

@@ -43,7 +43,8 @@ impl Sources {
         let mode = settings.permissions.default_mode.as_deref().map(str::parse).transpose()?;
         let (home, wych_home) = (self.home.clone(), self.wych_home.clone());
         let mode = mode.unwrap_or_default();
-        let mut policy = Policy { mode, allow, ask: Vec::new(), deny, workspace, home, wych_home };
+        let mut policy =
+            Policy { mode, allow, deny, workspace, home, wych_home, ..Policy::default() };
         policy.adopt(&config.layers.files, &config.found);
         Ok(policy)
     }

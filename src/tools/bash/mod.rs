@@ -9,6 +9,7 @@ use serde_json::{Value, json};
 
 use super::text::as_note;
 use super::{Args, Place, Plan, Tool};
+use crate::domain::sandbox::Grant;
 use crate::domain::{Effect, Outcome};
 
 pub const TOOL: Tool = Tool {
@@ -38,6 +39,7 @@ fn schema() -> Value {
         "properties": {
             "command": {"type": "string"},
             "timeout": {"type": "integer", "description": timeout},
+            "grant": {"type": "array", "items": {"type": "string"}, "description": "Only in the sandbox"},
         },
         "required": ["command"],
     })
@@ -62,8 +64,13 @@ impl<'a> Request<'a> {
     }
 }
 
-fn plan(args: Args, _: Place) -> Result<Plan, String> {
-    Ok(Plan::Run(vec![Effect::Run(Request::parse(args)?.command.to_owned())]))
+fn plan(args: Args, place: Place) -> Result<Plan, String> {
+    let mut effects = vec![Effect::Run(Request::parse(args)?.command.to_owned())];
+    for text in args.strings("grant")? {
+        let grant: Grant = text.parse().map_err(|why| format!("In `grant`: {why}."))?;
+        effects.push(Effect::Grant(grant.located(|path| place.path(path))));
+    }
+    Ok(Plan::Run(effects))
 }
 
 /// The last line holds a failure's status, or names what is still running for the user to stop.

@@ -12,7 +12,7 @@ use super::page::{MAX_PAGE_BYTES, Page};
 use crate::domain::{Fact, Outcome, ToolJob};
 use crate::host::files::{self, Hasher};
 use crate::host::images;
-use crate::tools::run::{INTERRUPTED, Ran, Runner, shown, target, unreadable};
+use crate::tools::run::{self, INTERRUPTED, Ran, Runner, shown, target, unreadable};
 use crate::tools::text::{add_note, count};
 use crate::tools::{Args, hidden};
 
@@ -62,7 +62,7 @@ fn image(job: &ToolJob, path: &Path) -> Ran {
 }
 
 fn list(job: &ToolJob, folder: &Path, window: Window) -> Ran {
-    let hidden = hidden::compile(&job.hidden)?;
+    let hidden = run::hidden(job)?;
     let entries = folder.read_dir().map_err(|error| unreadable(job, folder, &error))?;
     let (hidden, visible): (Vec<_>, Vec<_>) =
         entries.flatten().partition(|entry| hidden.is_match(entry.path()));

@@ -12,8 +12,7 @@ use tokio_util::sync::CancellationToken;
 use super::results::{Range, Results};
 use crate::domain::{Outcome, ToolJob};
 use crate::host::search::Walk;
-use crate::tools::hidden;
-use crate::tools::run::{INTERRUPTED, Ran, shown, target, unreadable};
+use crate::tools::run::{INTERRUPTED, Ran, hidden, shown, target, unreadable};
 use crate::tools::text::add_note;
 
 pub struct Search<'a> {
@@ -47,7 +46,7 @@ impl Search<'_> {
         let Self { job, cancel, range, types, max_depth } = self;
         let root = &target(job)?.path;
         root.metadata().map_err(|error| unreadable(job, root, &error))?;
-        let walk = Walk { root, hidden: hidden::compile(&job.hidden)?, types, max_depth, cancel };
+        let walk = Walk { root, hidden: hidden(job)?, types, max_depth, cancel };
 
         let results = Mutex::new(Results::new(range));
         let skipped = walk.run(|| {

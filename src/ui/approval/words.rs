@@ -30,6 +30,9 @@ pub fn title(call: &Call, approval: &Approval, project: &Path) -> String {
             format!("{verb} {}?", short_path(&change.path.to_string_lossy(), project))
         }
         ([_, _, ..], _) => format!("Change {} files?", approval.changes.len()),
+        ([], _) if call.effects.iter().any(|effect| matches!(effect, Effect::Grant(_))) => {
+            "Widen the sandbox for this command?".into()
+        }
         ([], Some(Effect::Run(_))) => "Run this command?".into(),
         ([], Some(Effect::Read(_))) => "Read this?".into(),
         ([], Some(Effect::Reach(reach))) => reach_title(reach),
@@ -39,9 +42,13 @@ pub fn title(call: &Call, approval: &Approval, project: &Path) -> String {
 
 /// The commands and paths that the call is about, apart from the files whose diffs are shown.
 pub fn subjects<'a>(call: &'a Call, approval: &Approval) -> Vec<Cow<'a, str>> {
-    let subjects = call.effects.iter().filter_map(|effect| match effect {
+    // Grants come first, where a long command cannot push them out of sight.
+    let mut effects: Vec<_> = call.effects.iter().collect();
+    effects.sort_by_key(|effect| !matches!(effect, Effect::Grant(_)));
+    let subjects = effects.into_iter().filter_map(|effect| match effect {
         Effect::Run(command) => Some(command.into()),
         Effect::Reach(reach) => reach_subject(reach),
+        Effect::Grant(grant) => Some(format!("It may {}.", grant.in_words()).into()),
         Effect::Write(_) if !approval.changes.is_empty() => None,
         effect => effect.path().map(|path| path.to_string_lossy()),
     });

@@ -10,7 +10,7 @@ use unicode_width::UnicodeWidthStr;
 use wych::agent::Report;
 use wych::app::{Boot, Config, Front, FrontEnd, Msg, RenderCache, State, init, update, view};
 use wych::domain::*;
-use wych::policy::{Mode, Policy};
+use wych::policy::Policy;
 use wych::ui::Look;
 
 pub const START: Stamp = Stamp(1_800_000_000_000);
@@ -26,13 +26,10 @@ pub fn boot(columns: u16, rows: u16) -> Boot {
         model: wych::providers::select(Some("claude-sonnet-4-6"), &Default::default(), &var)
             .unwrap(),
         policy: Policy {
-            mode: Mode::Default,
-            allow: Vec::new(),
-            ask: Vec::new(),
-            deny: Vec::new(),
             workspace: vec![project.clone()],
             home: "/home/user".into(),
             wych_home: "/home/user/.wych".into(),
+            ..Policy::default()
         },
         session: Session::new("test".parse().unwrap(), project.clone()),
         last: None,

@@ -16,7 +16,8 @@ fn write(policy: &Policy, path: &str) -> Verdict {
 
 fn in_each_mode(call: fn(&Policy, &str) -> Verdict, paths: &str, expected: [&str; 4]) {
     for path in paths.split_whitespace() {
-        let kinds = Mode::ALL.map(|mode| kind(&call(&policy(mode, "", "", ""), path)));
+        let modes = [Mode::Default, Mode::AcceptEdits, Mode::Plan, Mode::BypassPermissions];
+        let kinds = modes.map(|mode| kind(&call(&policy(mode, "", "", ""), path)));
         assert_eq!(kinds, expected, "{path}");
     }
 }

@@ -7,6 +7,7 @@ mod reach;
 #[cfg(unix)]
 mod real_bash;
 mod rules;
+mod sandbox;
 
 use std::path::{Path, PathBuf};
 
@@ -32,6 +33,7 @@ fn policy(mode: Mode, allow: &str, ask: &str, deny: &str) -> Policy {
         workspace: vec![PROJECT.into(), "/home/me/lib".into()],
         home: "/home/me".into(),
         wych_home: "/home/me/.wych".into(),
+        ..Policy::default()
     }
 }
 

@@ -9,10 +9,14 @@ fn modes_have_claude_codes_names_and_never_cycle_into_bypass() {
     for mode in Mode::ALL {
         assert_eq!(mode.to_string().parse(), Ok(mode));
         assert_eq!(serde_json::to_value(mode).unwrap(), mode.to_string());
-        assert_ne!(mode.next(), Mode::BypassPermissions);
+        assert!(![Mode::BypassPermissions, Mode::Sandboxed].contains(&mode.next()));
     }
+    assert_eq!(["auto", "manual"].map(str::parse), [Ok(Mode::Sandboxed), Ok(Mode::Default)]);
     let error = "fast".parse::<Mode>().unwrap_err();
-    assert!(error.ends_with("default, acceptEdits, plan, bypassPermissions"), "{error}");
+    assert!(
+        error.ends_with("default, acceptEdits, plan, bypassPermissions, sandboxed, dontAsk"),
+        "{error}"
+    );
 }
 
 #[test]

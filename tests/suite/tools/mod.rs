@@ -84,7 +84,9 @@ impl Project {
         let (dir, hidden, dry_run) = (self.dir.clone(), self.hidden.clone(), self.dry_run);
         let (cancel, progress) = (self.cancel.clone(), self.progress.clone());
         let link = Link { cancel, progress, shell: Arc::clone(&self.shell) };
-        let outcome = run(ToolJob { call, dir, targets, hidden, dry_run }, link).await;
+        let outcome =
+            run(ToolJob { call, dir, targets, hidden, dry_run, terms: Default::default() }, link)
+                .await;
         for fact in outcome.facts.clone() {
             match fact {
                 Fact::Saw { path, fingerprint } => _ = self.seen.insert(path, fingerprint),

@@ -1,10 +1,10 @@
 //! One running `bash`: its output, its end, and what it leaves behind.
 
 mod child;
-mod session;
+pub(super) mod session;
 mod watchdog;
 
-use std::ffi::{OsStr, OsString};
+use std::ffi::OsStr;
 use std::fs::File;
 use std::io::{self, PipeReader, Read};
 use std::os::fd::{AsFd, RawFd};
@@ -25,9 +25,10 @@ use tokio::time::sleep;
 pub use self::child::Child;
 pub use self::watchdog::Watchdog;
 use super::Spill;
+use super::sandbox::Wrapper;
 
 /// Where [`SCRIPT`] reports its directory: far above the numbers that scripts choose.
-const REPORT_FD: RawFd = 217;
+pub(super) const REPORT_FD: RawFd = 217;
 
 /// Takes the directory, then the command in pieces. It is one line so that bash's messages number
 /// the command's own lines. It reports twice, as the command may exit or replace the trap, and
@@ -80,7 +81,7 @@ impl Process {
     pub(super) fn start(
         command: &str,
         dir: &Path,
-        environment: impl Iterator<Item = (OsString, OsString)>,
+        wrapper: Wrapper,
         watchdog: &Arc<Watchdog>,
     ) -> io::Result<Self> {
         let ((output, output_end), (report, report_end)) = (io::pipe()?, io::pipe()?);
@@ -88,13 +89,15 @@ impl Process {
         rustix::io::ioctl_fionbio(&report, true)?;
         let null = File::options().read(true).write(true).open("/dev/null")?;
 
-        let mut argv = ["bash", "-c", SCRIPT, "bash"].map(str::as_bytes).to_vec();
+        let mut argv: Vec<_> = wrapper.argv.iter().map(Vec::as_slice).collect();
+        argv.extend(["bash", "-c", SCRIPT, "bash"].map(str::as_bytes));
         argv.push(dir.as_os_str().as_bytes());
         argv.extend(command.as_bytes().chunks(MAX_ARGUMENT_BYTES));
         // What bash says while starting, about the locale for one, is not the command's output.
         let (null, report_end) = (null.as_fd(), report_end.as_fd());
-        let fds = [(null, 0), (output_end.as_fd(), 1), (null, 2), (report_end, REPORT_FD)];
-        let session = session::spawn(&argv, environment, &fds)?;
+        let mut fds = vec![(null, 0), (output_end.as_fd(), 1), (null, 2), (report_end, REPORT_FD)];
+        fds.extend(wrapper.fd.as_ref().map(|(fd, number)| (fd.as_fd(), *number)));
+        let session = session::spawn(&argv, wrapper.environment.into_iter(), &fds)?;
 
         watchdog.watch(session);
         let waiter = spawn_blocking(move || wait(session));
@@ -177,9 +180,10 @@ impl Process {
             return None;
         }
         let session = self.session;
-        let members = spawn_blocking(move || session::members(session)).await.unwrap_or_default();
-        let names = members.iter().map(|member| format!("{} (pid {})", member.name, member.pid));
-        (self.output.is_some() || !members.is_empty()).then(|| names.collect())
+        let name = |member: &session::Member| format!("{} (pid {})", member.name, member.own_pid());
+        let list = move || session::members(session).iter().map(name).collect::<Vec<_>>();
+        let names = spawn_blocking(list).await.unwrap_or_default();
+        (self.output.is_some() || !names.is_empty()).then_some(names)
     }
 
     /// Lets what the shell left behind run until wych ends. Its output goes on into `spill`, as a
@@ -224,7 +228,7 @@ async fn forget_when_empty(session: Pid, watchdog: Arc<Watchdog>) {
     watchdog.forget(session);
 }
 
-fn wait(shell: Pid) -> Exit {
+pub(super) fn wait(shell: Pid) -> Exit {
     let pid = rustix::process::Pid::from_raw(shell.as_raw());
     loop {
         return match waitpid(pid, WaitOptions::empty()) {

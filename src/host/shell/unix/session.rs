@@ -60,6 +60,15 @@ pub struct Member {
     group: Pid,
 }
 
+impl Member {
+    /// Its id as commands see it, which in the sandbox is another than wych sees.
+    pub fn own_pid(&self) -> String {
+        let status = fs::read_to_string(format!("/proc/{}/status", self.pid)).unwrap_or_default();
+        let ids = status.lines().find_map(|line| line.strip_prefix("NSpid:"));
+        ids.and_then(|ids| ids.split_whitespace().last()).map_or(self.pid.to_string(), Into::into)
+    }
+}
+
 /// The live processes of a session. Empty on a system without `/proc`.
 pub fn members(session: Pid) -> Vec<Member> {
     let member = |entry: fs::DirEntry| {

@@ -38,6 +38,7 @@ pub fn load_target(job: &ToolJob, target: &Target) -> Result<Option<Original>, S
     match &target.seen {
         Some(seen) if *seen == files::fingerprint(&bytes) => Ok(Some(Original { bytes, document })),
         Some(_) => Err(format!("{name} has changed since you last read it. Read it again first.")),
+        None if job.terms.may_write_unread => Ok(Some(Original { bytes, document })),
         None => Err(format!("{name} exists and you have not read it. Read it first.")),
     }
 }

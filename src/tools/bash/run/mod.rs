@@ -1,14 +1,21 @@
 //! Follows one command from its start to its result.
-#![allow(clippy::disallowed_methods)]
+#![allow(clippy::disallowed_methods, clippy::disallowed_types)]
+
+mod denial;
+mod layout;
+mod repository;
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::Duration;
 
 use tokio::task::spawn_blocking;
 use tokio::time::{Instant, sleep_until, timeout_at};
 
+use self::denial::Scene;
 use super::Request;
 use super::capture::{Ends, Live};
+use crate::domain::sandbox::Layout;
 use crate::domain::{Fact, Outcome, ToolJob};
 use crate::host::paths;
 use crate::host::shell::{Exit, Process, Spill, Whereabouts};
@@ -27,8 +34,7 @@ const MAX_SURVIVORS_NAMED: usize = 10;
 
 async fn run(job: ToolJob, link: Link) -> Ran {
     let request = Request::parse(Args::of(&job.call))?;
-    let process = link.shell.start(request.command, &job.dir);
-    let process = process.map_err(|error| format!("Cannot start bash: {error}."))?;
+    let (process, layout) = start(request.command, &job, &link).await?;
     let mut command = Command { process, ends: Ends::default(), spill: link.shell.spill() };
 
     let stopped = command.follow(request.timeout, &link).await;
@@ -46,6 +52,7 @@ async fn run(job: ToolJob, link: Link) -> Ran {
     let whereabouts = process.whereabouts();
     process.release(spill);
 
+    let denial = denial(&job, layout, &outcome.text, failure.is_some()).await;
     match whereabouts {
         Whereabouts::NeverEntered => return Ok(leave(job.dir).await),
         Whereabouts::EndedIn(dir) if !is_same_dir(&job.dir, &dir).await => {
@@ -53,10 +60,41 @@ async fn run(job: ToolJob, link: Link) -> Ran {
         }
         _ => {}
     }
-    for note in survivors.iter().chain(&failure) {
+    for note in denial.iter().chain(&survivors).chain(&failure) {
         add_note(&mut outcome.text, note);
     }
     Ok(Outcome { is_error: failure.is_some(), ..outcome })
+}
+
+/// Inside the sandbox, if the job says so, and then with what it is confined to.
+async fn start(
+    command: &str,
+    job: &ToolJob,
+    link: &Link,
+) -> Result<(Process, Option<Layout>), String> {
+    let (mut layout, mut wrapper) = (None, None);
+    if let Some(confinement) = job.terms.sandbox.clone() {
+        let shell = Arc::clone(&link.shell);
+        let confine = move || shell.confine(|variable| layout::of(&confinement, variable));
+        let confined = spawn_blocking(confine).await.map_err(|error| error.to_string()).flatten();
+        (layout, wrapper) = Some(confined.map_err(|why| format!("Not run. {why}"))?).unzip();
+    }
+    let process = link.shell.start(command, &job.dir, wrapper);
+    Ok((process.map_err(|error| format!("Cannot start bash: {error}."))?, layout))
+}
+
+async fn denial(
+    job: &ToolJob,
+    layout: Option<Layout>,
+    output: &str,
+    has_failed: bool,
+) -> Option<String> {
+    let (confinement, layout) = job.terms.sandbox.clone().zip(layout)?;
+    let (dir, output) = (job.dir.clone(), output.to_owned());
+    let explain = move || {
+        Scene { confinement: &confinement, layout: &layout, dir: &dir }.explain(&output, has_failed)
+    };
+    spawn_blocking(explain).await.ok()?
 }
 
 struct Command {
