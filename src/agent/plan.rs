@@ -23,8 +23,8 @@ impl Core {
     pub fn begin_planning(&mut self) {
         let before = self.shared.policy.mode;
         if before != Mode::Plan {
-            self.set_mode(Mode::Plan);
             self.shared.after_plan = before;
+            self.set_mode(Mode::Plan);
         }
     }
 

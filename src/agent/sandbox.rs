@@ -1,6 +1,6 @@
 //! Keeps the sandbox in step with the run's mode, and tells the model where its commands run.
 
-use super::{Core, Output, prompt};
+use super::{Agent, Core, Output, prompt};
 use crate::domain::Cmd;
 use crate::domain::shell::Job;
 use crate::policy::{Mode, Sandbox};
@@ -12,7 +12,12 @@ impl Core {
     /// fails, so none ever runs unconfined and unasked.
     pub(super) fn follow_mode(&mut self) {
         let was = self.shared.policy.sandbox;
-        let now = match (self.shared.policy.mode, &self.sandbox) {
+        // A model must not be able to leave the sandbox by starting to plan.
+        let mode = match self.shared.policy.mode {
+            Mode::Plan => self.shared.after_plan,
+            mode => mode,
+        };
+        let now = match (mode, &self.sandbox) {
             (Mode::Sandboxed, Some(Err(_))) => Sandbox::Missing,
             (Mode::Sandboxed, _) => Sandbox::On,
             _ => Sandbox::Off,
@@ -32,6 +37,13 @@ impl Core {
         self.follow_mode();
         if self.shared.policy.sandbox == was {
             self.restate(TOPIC, was == Sandbox::On, prompt::SANDBOXED);
+        }
+    }
+
+    /// For a new subagent.
+    pub(super) fn tell_of_sandbox(&self, agent: &mut Agent) {
+        if self.shared.policy.sandbox == Sandbox::On {
+            agent.brief(TOPIC, prompt::SANDBOXED[0].into());
         }
     }
 

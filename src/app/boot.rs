@@ -12,8 +12,8 @@ use crate::agent::{
 use crate::domain::settings::Layers;
 use crate::domain::setup::Found;
 use crate::domain::{Cmd, Instructions, Meta, Model, OpIds, Session, Stamp, System};
-use crate::tools::{PRESENT_COPY, Toolset, ask_user_question, plan_mode};
 use crate::policy::{Guard, Policy};
+use crate::tools::{PRESENT_COPY, Toolset, ask_user_question, plan_mode};
 use crate::ui::headless::{Format, Headless, Input, Source};
 use crate::ui::transcript::Transcript;
 use crate::ui::{Look, Screen, sessions};

@@ -183,6 +183,7 @@ pub(super) fn respond(core: &mut Core, screen: &mut Screen, response: Response) 
     match response {
         Response::Answered(answer) => core.answer(id, answer),
         Response::EditPlan => plan::edit(id, core, screen),
+        Response::EditRules => crate::ui::approval::rules::open(core, screen),
         Response::Handled | Response::Ignored => {}
     }
 }

@@ -44,7 +44,8 @@ impl Mode {
     /// The one of the two that allows less.
     #[must_use]
     pub fn at_most(self, other: Self) -> Self {
-        let narrowest_first = [Self::Plan, Self::Default, Self::AcceptEdits];
+        let narrowest_first =
+            [Self::Plan, Self::DontAsk, Self::Default, Self::AcceptEdits, Self::Sandboxed];
         narrowest_first.into_iter().find(|mode| [self, other].contains(mode)).unwrap_or(self)
     }
 

@@ -69,6 +69,7 @@ impl Core {
         let mut agent = Agent::new(setup, dir.clone(), Vec::new(), Vec::new());
         let mode = self.shared.policy.mode.at_most(widest);
         agent.brief("surroundings", prompt::surroundings(&dir, self.is_repository, mode, self.now));
+        self.tell_of_sandbox(&mut agent);
         agent.prompt(task.prompt);
 
         self.tree.prune(MAX_FINISHED);

@@ -5,6 +5,7 @@
 
 pub mod plan;
 mod quiz;
+pub mod rules;
 pub mod view;
 pub mod words;
 
@@ -28,6 +29,7 @@ const ONCE: usize = 0;
 const ALWAYS: usize = 1;
 const NO: usize = 2;
 const INSTEAD: usize = 3;
+const EDIT_RULES: usize = 4;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Choice {
@@ -82,6 +84,8 @@ pub struct Dialog {
 pub enum Response {
     Answered(Answer),
     EditPlan,
+    /// The user wants to change the proposed [`rules`] first.
+    EditRules,
     Handled,
     /// The key is for the layers below.
     Ignored,
@@ -147,7 +151,8 @@ impl Dialog {
             Kind::Approval(always) => always.as_deref().map(|label| Choice::new(ALWAYS, label)),
         };
         let refusals = [Choice::new(NO, "No (Esc)"), Choice::new(INSTEAD, "No, do this instead…")];
-        [Choice::new(ONCE, "Yes")].into_iter().chain(always).chain(refusals).collect()
+        let edit = always.as_ref().map(|_| Choice::new(EDIT_RULES, "Edit or save that rule…"));
+        [Choice::new(ONCE, "Yes")].into_iter().chain(always).chain(refusals).chain(edit).collect()
     }
 
     /// What the input box says while it is the dialog's.
@@ -197,6 +202,7 @@ impl Dialog {
             (_, ALWAYS) => return Response::Answered(Answer::Always),
             (_, NO) => return Response::Answered(Answer::No),
             (Kind::Plan(_), plan::EDIT) => return Response::EditPlan,
+            (Kind::Approval(_), EDIT_RULES) => return Response::EditRules,
             _ => Step::Type,
         };
         self.take(step)

@@ -3,8 +3,9 @@
 use serde_json::json;
 use wych::app::Msg;
 use wych::domain::sandbox::Grant;
+use wych::domain::settings::{Layer, Scope};
 use wych::domain::shell::{Job, News};
-use wych::domain::{Cmd, Outcome};
+use wych::domain::{Cmd, Outcome, setup};
 use wych::policy::Mode;
 
 use crate::harness::{Driver, Sandbox, boot, tool_call};
@@ -38,6 +39,40 @@ fn a_grant_is_asked_for_and_always_holds_for_that_command_alone() {
     let jobs = driver.jobs().into_iter().map(|(_, job)| job.terms.sandbox.clone().unwrap());
     let online: Vec<_> = jobs.map(|it| it.grants.contains(&Grant::Network)).collect();
     assert_eq!(online, [true, true, false]);
+}
+
+#[test]
+fn a_proposed_rule_can_be_edited_and_must_then_cover_the_call() {
+    let mut boot = boot(100, 30);
+    let file = Layer::new(Scope::Local, "/project/local.json".into(), Some("/project".into()));
+    boot.config.layers.files.push(file);
+    let mut driver = Driver::new(boot);
+    driver.submit("go");
+    driver.answer(vec![tool_call("a", "Bash", json!({"command": "TOKEN=fake make test"}))]);
+    for (rule, span, jobs) in [("Bash(make lint)", "1", 0), ("Bash(TOKEN=* make *)", "2", 1)] {
+        driver.wait(2000);
+        driver.press("5");
+        assert!(driver.screen().contains("Bash(TOKEN=* make test *)"));
+        driver.press("Ctrl+U");
+        driver.submit("Bash(");
+        assert!(driver.screen().contains("must end with"));
+        driver.press("Ctrl+U");
+        driver.submit(rule);
+        driver.press(span);
+        assert_eq!(driver.jobs().len(), jobs, "{}", driver.screen());
+    }
+    let saved = driver.cmds.iter().filter(|cmd| matches!(cmd, Cmd::Setup(setup::Job::Save { .. })));
+    let saved = format!("{:?}", saved.collect::<Vec<_>>());
+    assert!(saved.contains("TOKEN=* make *") && !saved.contains("lint"), "{saved}");
+}
+
+#[test]
+fn a_model_that_starts_to_plan_stays_confined() {
+    let mut driver = sandboxed(Ok("Test."));
+    driver.answer(vec![tool_call("a", "EnterPlanMode", json!({}))]);
+    driver.answer(vec![tool_call("b", "Bash", json!({"command": "git status"}))]);
+    assert_eq!(driver.state().core.shared.policy.mode, Mode::Plan);
+    assert!(driver.jobs().last().unwrap().1.terms.sandbox.is_some());
 }
 
 #[test]
