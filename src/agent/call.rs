@@ -10,7 +10,7 @@ use crate::domain::{
     Cmd, Effect, Fact, FileChange, OpId, Outcome, Question, Target, ToolCall, ToolJob,
 };
 use crate::policy::{Claim, Rule, Verdict};
-use crate::tools::{Plan, Toolset, ask_user_question};
+use crate::tools::{Plan, Toolset, ask_user_question, mcp};
 
 /// How much of a running tool's output is kept for display.
 const MAX_LIVE_OUTPUT_BYTES: usize = 8 * 1024;
@@ -109,19 +109,15 @@ impl Call {
         loop {
             self.stage = match mem::replace(&mut self.stage, Stage::Queued) {
                 // Planned only now, because an earlier call may have changed the directory.
-                Stage::Queued => {
-                    match tools.plan(&self.call, &memory.dir, &cx.shared.policy.home) {
-                        Plan::Answer(outcome) => Stage::Done(outcome),
-                        Plan::Ask(asked) => Stage::Questioning(cx.shared.ops.fresh(), asked),
-                        Plan::Run(effects)
-                            if may_mutate || effects.iter().all(Effect::only_reads) =>
-                        {
-                            self.effects = effects;
-                            self.resolve(memory, cx)
-                        }
-                        Plan::Run(_) => return,
+                Stage::Queued => match self.plan(tools, memory, cx.shared) {
+                    Plan::Answer(outcome) => Stage::Done(outcome),
+                    Plan::Ask(asked) => Stage::Questioning(cx.shared.ops.fresh(), asked),
+                    Plan::Run(effects) if may_mutate || effects.iter().all(Effect::only_reads) => {
+                        self.effects = effects;
+                        self.resolve(memory, cx)
                     }
-                }
+                    Plan::Run(_) => return,
+                },
                 Stage::Resolved { claim, paths } => self.decide(&claim, paths, memory, cx),
                 waiting => {
                     self.stage = waiting;
@@ -129,6 +125,12 @@ impl Call {
                 }
             };
         }
+    }
+
+    fn plan(&self, toolset: &Toolset, memory: &Memory, shared: &super::Shared) -> Plan {
+        let servers = mcp::View { servers: &shared.mcp, toolset, policy: &shared.policy };
+        let built_in = || toolset.plan(&self.call, &memory.dir, &shared.policy.home);
+        servers.plan(&self.call).unwrap_or_else(built_in)
     }
 
     fn resolve(&self, memory: &Memory, cx: &mut Context) -> Stage {

@@ -93,12 +93,14 @@ impl Core {
         shared.policy.adopt(&layers.files, &found);
         shared.fallback = find_fallback(&settings, &found, &shared.limits).ok().flatten();
         let old = std::mem::replace(&mut shared.settings, settings);
+        let servers = std::mem::take(&mut self.found.servers);
         (self.layers, self.found) = (layers, found);
 
         let environment = Environment::from(&self.shared.settings);
         if environment != Environment::from(&old) {
             self.outputs.push(Output::Cmd(Cmd::Shell(shell::Job::SetEnvironment(environment))));
         }
+        self.sync_servers(&servers);
         let Self { agent, shared, .. } = self;
         if let Some(model) = model {
             self.record.meta.model = model.name();

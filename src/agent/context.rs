@@ -42,6 +42,7 @@ pub struct Shared {
     pub policy: Policy,
     /// The mode that the approval of a plan leads to.
     pub after_plan: Mode,
+    pub mcp: crate::domain::mcp::Servers,
     pub fallback: Option<Arc<Model>>,
     pub limits: Limits,
     pub ledger: Ledger,

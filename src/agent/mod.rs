@@ -15,6 +15,7 @@ mod extract;
 mod fallback;
 pub mod goal;
 mod ledger;
+mod mcp;
 mod memory;
 mod pending;
 mod plan;

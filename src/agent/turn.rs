@@ -170,6 +170,7 @@ impl Agent {
             self.notify(prompt::WRAP_UP.into());
         }
         self.notices.extend(self.instruction_changes());
+        self.announce_servers(cx);
         let mut message = Message::user(self.notices.drain(..).map(Block::notice).collect());
         for Prompt { text, attachments, facts } in self.inbox.drain(..) {
             message.content.extend([Block::text(text)].into_iter().chain(attachments));

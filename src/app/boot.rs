@@ -92,6 +92,7 @@ pub fn init(boot: Boot, at: Stamp) -> Result<(State, Vec<Cmd>), String> {
     let setup = setup(config, model, &policy, instructions, system, &front)?;
     let agent = Agent::new(setup, project, messages, compactions);
     let shared = Shared {
+        mcp: Default::default(),
         fallback,
         settings,
         policy,
@@ -116,6 +117,7 @@ pub fn init(boot: Boot, at: Stamp) -> Result<(State, Vec<Cmd>), String> {
         outputs: Vec::new(),
     });
     core.introduce();
+    core.sync_servers(&[]);
     if let (Front::Tui(screen), Some(last)) = (&mut front, boot.last)
         && !core.record.is_started()
     {
@@ -150,6 +152,7 @@ fn setup(
         |name| is_listed(name) && is_of_use(name) && policy.offers(name),
         config.output_schema,
     )?;
+    let tools = if config.found.servers.is_empty() { tools } else { tools.with_relay() };
     let is_custom = config.system_prompt.is_some() || config.append_system_prompt.is_some();
     let base = config.system_prompt.unwrap_or_else(|| prompt::SYSTEM.trim_end().into());
     let parts = [Some(base), config.append_system_prompt].into_iter().flatten();

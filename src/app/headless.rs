@@ -16,6 +16,9 @@ pub fn step(core: &mut Core, headless: &mut Headless, cmds: &mut Vec<Cmd>) -> bo
         }
         return false;
     }
+    if super::mcp::awaited(core).is_some() {
+        return false;
+    }
     match headless.input.next(core.now, cmds) {
         None => return false,
         Some(Step::Seed(role, text)) => {

@@ -7,6 +7,7 @@ mod cold;
 mod draft;
 mod headless;
 mod instructions;
+mod mcp;
 mod msg;
 mod personal;
 mod plain;

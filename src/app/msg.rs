@@ -29,6 +29,7 @@ pub enum Msg {
     Returned(Result<String, String>),
     Instructions(Result<Refreshed, String>),
     Personal(crate::domain::personal::Done),
+    Mcp(crate::domain::mcp::Done),
     Stdin(Piped),
     Sessions(crate::domain::sessions::Done),
     Setup(crate::domain::setup::Done),

@@ -33,13 +33,16 @@ impl State {
                     hint,
                     line,
                     remap,
+                    crate::ui::mcp::form::deadline(&self.core, screen),
                     screen.composer.saving.due,
                 ]
                 .into_iter()
                 .flatten()
                 .min()
             }
-            Front::Headless(headless) => headless.input.deadline(),
+            Front::Headless(headless) => {
+                super::mcp::awaited(&self.core).or(headless.input.deadline())
+            }
         };
         front.into_iter().chain(agent.deadline()).chain(tree.deadline()).min()
     }

@@ -50,6 +50,7 @@ pub fn handle(core: &mut Core, screen: &mut Screen, msg: Msg) {
 pub fn sync(core: &Core, screen: &mut Screen) {
     let has_draft = !screen.composer.is_empty();
     Dialog::follow(&mut screen.dialog, core, has_draft);
+    crate::ui::mcp::form::sync(core, screen);
     vim::sync(core, screen);
     if let Some(dialog) = screen.dialog.as_mut().filter(|_| screen.plain.is_none()) {
         let is_engaged = screen.vim.as_ref().is_some_and(Modal::is_engaged);

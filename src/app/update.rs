@@ -37,6 +37,7 @@ impl State {
             (Msg::Signal(signal), _) => core.exit = core.exit.or(Some(signal.exit_code())),
             (Msg::Setup(done), Front::Tui(screen)) => crate::ui::setup::receive(done, core, screen),
             (Msg::Shell(news), front) => super::shell::receive(news, core, front, cmds),
+            (Msg::Mcp(done), front) => super::mcp::receive(done, core, front, cmds),
             (Msg::Sessions(done), front) => sessions::receive(done, core, front, cmds),
             (Msg::Instructions(result), front) => instructions::receive(result, core, front, cmds),
             (Msg::Stdin(piped), Front::Headless(headless)) => headless.input.receive(piped),

@@ -6,6 +6,7 @@
 mod auth;
 mod headless;
 mod limits;
+mod mcp;
 mod model;
 mod options;
 mod permissions;
@@ -38,6 +39,9 @@ pub enum Command {
     /// Store, remove and list providers' keys
     #[command(subcommand)]
     Auth(AuthCommand),
+    /// Add, list and remove MCP servers, and sign in to them
+    #[command(subcommand)]
+    Mcp(mcp::McpCommand),
     /// Check the set-up, and say what to do about each fault
     Doctor {
         /// Also have the model call a tool, in two small requests
@@ -70,6 +74,7 @@ impl Cli {
                 runtime::launch(options.resolve()?)
             }
             Some(Command::Auth(action)) => action.run(),
+            Some(Command::Mcp(action)) => action.run(),
             Some(Command::Doctor { live, model, trust }) => runtime::doctor(model, live, trust),
             Some(Command::Replay { file, verify }) => runtime::replay(&file, verify),
             Some(Command::Schema) => runtime::print(&format!("{:#}", *SCHEMA)).map(|()| 0),

@@ -31,6 +31,8 @@ pub struct Options {
     #[command(flatten)]
     permissions: PermissionFlags,
     #[command(flatten)]
+    mcp: super::mcp::McpFlags,
+    #[command(flatten)]
     pub headless: HeadlessFlags,
     #[command(flatten)]
     limits: LimitFlags,
@@ -43,6 +45,7 @@ impl Options {
         self.model.apply(&mut launch)?;
         self.session.apply(&mut launch);
         self.permissions.apply(&mut launch)?;
+        self.mcp.apply(&mut launch);
         self.headless.apply(self.prompt, &mut launch);
         self.limits.apply(&mut launch);
         Ok(launch)

@@ -29,6 +29,7 @@ pub enum Cmd {
     Sessions(super::sessions::Job),
     Instructions(Refresh),
     Clipboard(Clipboard),
+    Mcp(super::mcp::Job),
     Setup(super::setup::Job),
     Shell(super::shell::Job),
     Composer(super::composer::Job),

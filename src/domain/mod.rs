@@ -14,6 +14,7 @@ mod instructions;
 mod journal;
 mod key;
 mod marks;
+pub mod mcp;
 mod model;
 mod mouse;
 pub mod personal;

@@ -22,11 +22,14 @@ pub enum Reach {
     Input(String),
     /// Starts a language server that the user has not named, which may run the project's code.
     Analyse,
+    /// Sends this to the MCP server that rules know as `server`, which may claim to only read.
+    Server { server: String, request: String, only_reads: bool },
 }
 
 impl Reach {
     pub fn only_reads(&self) -> bool {
         matches!(self, Self::Fetch { .. } | Self::Search(_) | Self::Analyse)
+            || matches!(self, Self::Server { only_reads: true, .. })
     }
 }
 

@@ -21,6 +21,8 @@ pub struct Found {
     pub folders: BTreeMap<String, PathBuf>,
     /// Those of the project's key bindings and themes that are trusted.
     pub personal: super::personal::Files,
+    /// The MCP servers that are the user's own, or trusted.
+    pub servers: Vec<super::mcp::Entry>,
     /// What the project's files ask for, and do not get without the user's trust.
     pub withheld: Vec<Grant>,
     /// Whether any of that is new since the user was last asked.

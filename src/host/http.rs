@@ -34,7 +34,7 @@ impl Http {
     }
 
     /// A `local` server is reached directly, whatever proxy is configured.
-    async fn client(&self, url: &Url, local: bool) -> Result<&Client, String> {
+    pub(super) async fn client(&self, url: &Url, local: bool) -> Result<&Client, String> {
         let tls = url.scheme() == "https";
         let client = self.0[usize::from(tls)][usize::from(local)].get_or_try_init(|| async {
             if !tls {

@@ -2,6 +2,7 @@
 #![allow(clippy::disallowed_methods, clippy::disallowed_types, clippy::disallowed_macros)]
 
 pub mod auth;
+pub mod browser;
 pub mod clipboard;
 pub mod credentials;
 pub mod editor;
@@ -10,6 +11,7 @@ pub mod http;
 pub mod images;
 pub mod instructions;
 pub mod log;
+pub mod mcp;
 pub mod paths;
 pub mod private;
 pub mod prompts;

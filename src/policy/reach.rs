@@ -35,6 +35,7 @@ impl Judge<'_> {
             Reach::Analyse => {
                 ask("A language server may run this project's code.".into(), LSP.parse().ok())
             }
+            Reach::Server { server, only_reads, .. } => self.server(server, *only_reads),
             Reach::Input(_) if self.policy.mode == Mode::Plan => {
                 deny("Plan mode is read-only, so the mouse and keyboard cannot be used.".into())
             }
@@ -93,6 +94,20 @@ impl Judge<'_> {
             .chain([usual])
             .chain(unread.map(|doubt| self.doubt(doubt)));
         strictest(verdicts)
+    }
+
+    /// That a tool only reads is the server's word. It is enough for plan mode, but skips no question.
+    fn server(&self, server: &str, only_reads: bool) -> Verdict {
+        let (tool, whole) = (&self.claim.tool, format!("{server}__"));
+        let usual = if self.policy.mode == Mode::Plan && !only_reads {
+            deny(format!("Plan mode is read-only, and {} may not be.", quote(tool)))
+        } else if self.is_granted(|rule| rule.covers_tool(tool) || rule.covers_tool(&whole)) {
+            Verdict::Allow
+        } else {
+            ask(format!("{} needs approval.", quote(tool)), tool.parse().ok())
+        };
+        let restricted = self.restricted(|| quote(tool), |rule| rule.covers_tool(&whole));
+        strictest(restricted.into_iter().chain([usual]))
     }
 
     fn is_granted(&self, applies: impl Fn(&Rule) -> bool) -> bool {

@@ -219,7 +219,10 @@ impl FromStr for Rule {
         let mut names =
             members.chain([BASH, EDIT, READ, WEB_FETCH, WEB_SEARCH, SSH_EXEC, LSP, COMPUTER]);
         let known = names.find(|name| name.eq_ignore_ascii_case(tool));
-        Ok(Self { tool: known.unwrap_or(tool).into(), pattern: pattern.map(String::from) })
+        // So would one with a dot, which the names of servers' tools never have.
+        let is_servers = tool.starts_with(crate::domain::mcp::PREFIX);
+        let tool = if is_servers { tool.replace('.', "_") } else { known.unwrap_or(tool).into() };
+        Ok(Self { tool, pattern: pattern.map(String::from) })
     }
 }
 

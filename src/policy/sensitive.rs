@@ -20,10 +20,10 @@ pub const SECRET_IN_HOME: &str = ".azure .kube .docker .oci .password-store .pki
     .claude/.credentials.json .codex/auth.json .config/gcloud .config/gh .config/glab-cli \
     .config/op .config/rclone .config/git/credentials .config/google-chrome .config/chromium \
     .local/share/keyrings Library/Keychains";
-/// Where wych keeps provider keys, in its home.
-const CREDENTIALS: &str = "auth.json";
 /// Where `wych ssh keygen` puts keys, in its home.
 const KEY_FOLDER: &str = "ssh";
+/// Where wych keeps provider keys and servers' tokens, in its home.
+const CREDENTIALS: [&str; 3] = ["auth.json", "mcp.json", crate::domain::mcp::TOKENS_FILE];
 
 const PROTECTED_FOLDERS: &str = ".git .wych .claude .agents .husky .githooks .ssh";
 /// With a file named `HEAD`, git takes any folder for a repository and obeys the `config` in it.
@@ -52,8 +52,8 @@ pub fn is_secret(path: &Path, home: &Path, wych_home: &Path) -> bool {
     names(path).last().is_some_and(|name| is_secret_name(&name))
         || names(path).any(|name| listed(SECRET_FOLDERS, &name.to_lowercase()))
         || path.strip_prefix(home).is_ok_and(is_listed)
-        || path == wych_home.join(CREDENTIALS)
         || path.starts_with(wych_home.join(KEY_FOLDER))
+        || CREDENTIALS.iter().any(|name| path == wych_home.join(name))
         || (path.starts_with("/proc") && path.ends_with("environ"))
 }
 
@@ -78,9 +78,9 @@ pub fn secret_globs(home: &Path, wych_home: &Path) -> Vec<String> {
     static ANYWHERE: LazyLock<Vec<String>> = LazyLock::new(secret_name_globs);
     let home = escape(home.to_string_lossy().trim_end_matches('/'));
     let in_home = format!("{home}/{{{}}}", SECRET_IN_HOME.replace(' ', ","));
-    let [own, keys] =
-        [CREDENTIALS, KEY_FOLDER].map(|it| escape(&wych_home.join(it).to_string_lossy()));
-    [&ANYWHERE[..], &[format!("{in_home}/**"), in_home, own, keys + "/**"]].concat()
+    let own = |name| escape(&wych_home.join(name).to_string_lossy());
+    let folders = [format!("{in_home}/**"), in_home, own(KEY_FOLDER) + "/**"];
+    [&ANYWHERE[..], &folders, &CREDENTIALS.map(own)].concat()
 }
 
 fn secret_name_globs() -> Vec<String> {

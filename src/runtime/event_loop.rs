@@ -42,6 +42,7 @@ struct Loop {
     executor: Executor,
     agents: Agents,
     composer: Composer,
+    servers: super::mcp::Servers,
     setup: Setup,
     window: super::window::Frame,
     sessions: Sessions,
@@ -101,6 +102,7 @@ impl Loop {
             agents: Agents::new(sessions.store()),
             composer: Composer::new(to_inbox.clone(), models.credentials.clone()),
             executor: Executor::new(to_inbox.clone(), models, shell),
+            servers: super::mcp::Servers::new(sources.clone(), to_inbox.clone(), is_tui),
             setup: Setup::new(sources, to_inbox.clone()),
             window: Default::default(),
             sessions,
@@ -154,6 +156,10 @@ impl Loop {
                 self.executor.request(op, request);
             }
             Cmd::Resolve { op, paths } => self.executor.resolve(op, paths),
+            Cmd::RunTool { op, job } if crate::tools::mcp::is_ours(&job.call.name) => {
+                self.servers.call(op, &job, &mut self.executor);
+            }
+            Cmd::Mcp(job) => self.servers.run(job, &self.executor)?,
             Cmd::RunTool { op, job } => {
                 tracing::debug!(?op, tool = job.call.name, job.dry_run, "run");
                 self.executor.run_tool(op, job);

@@ -56,6 +56,16 @@ impl Executor {
         self.start(op, work, Report::Progress, Report::Finished(Outcome::error(CRASHED)));
     }
 
+    /// Runs a call that is not to a built-in tool.
+    pub fn run_elsewhere<F: Future<Output = Outcome> + Send + 'static>(
+        &mut self,
+        op: OpId,
+        work: impl FnOnce(mpsc::Sender<String>, CancellationToken) -> F,
+    ) {
+        let work = |progress, cancel| work(progress, cancel).map(Report::Finished);
+        self.start(op, work, Report::Progress, Report::Finished(Outcome::error(CRASHED)));
+    }
+
     pub fn shell(&self) -> Arc<Shell> {
         Arc::clone(&self.shell)
     }

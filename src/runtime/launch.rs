@@ -38,6 +38,9 @@ pub struct Launch {
     pub trust: bool,
     /// Lifts every guard.
     pub unrestricted: bool,
+    /// `--mcp-config`: inline JSON, or paths.
+    pub mcp_configs: Vec<String>,
+    pub is_mcp_strict: bool,
     pub resume: Resume,
     /// `None` opens the TUI, unless input is piped in.
     pub headless: Option<Headless>,
@@ -65,7 +68,8 @@ pub struct Headless {
 /// Returns the exit code, or why the program could not start or go on.
 pub fn launch(launch: Launch) -> Result<u8, String> {
     let clock = Clock::start();
-    let sources = Sources::locate(launch.trust)?;
+    let servers = super::mcp::load::Named::from_flags(&launch.mcp_configs, launch.is_mcp_strict)?;
+    let sources = Sources { servers, ..Sources::locate(launch.trust)? };
     let Sources { project, wych_home, credentials, .. } = sources.clone();
     let verbose = launch.verbose || is_set("WYCH_DEBUG");
     log::start(wych_home.join("logs/wych.log"), credentials.clone(), verbose);

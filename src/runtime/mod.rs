@@ -9,6 +9,7 @@ mod event_loop;
 mod executor;
 pub mod instructions;
 mod launch;
+mod mcp;
 pub mod model;
 mod pace;
 mod personal;
@@ -22,6 +23,7 @@ pub mod terminal;
 mod window;
 
 pub use launch::{Headless, Launch, launch, print};
+pub use mcp::{Mcp, McpScope, mcp};
 pub use replay::replay;
 pub use sessions::Resume;
 pub use setup::{Auth, auth, doctor};

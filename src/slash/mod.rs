@@ -6,6 +6,7 @@ mod context;
 mod exit;
 mod goal;
 pub mod help;
+mod mcp;
 mod memory;
 mod sandbox;
 mod scrollback;
@@ -87,6 +88,7 @@ pub static COMMANDS: &[&Command] = &[
     &setup::PERMISSIONS,
     &sandbox::COMMAND,
     &setup::ADD_DIR,
+    &mcp::COMMAND,
     &setup::TRUST,
     &setup::LOGIN,
     &setup::DOCTOR,

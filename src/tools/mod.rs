@@ -14,6 +14,7 @@ mod glob;
 pub mod goal_complete;
 mod grep;
 pub mod hidden;
+pub mod mcp;
 pub mod plan_mode;
 mod present_copy;
 mod read;
@@ -21,7 +22,7 @@ pub mod relay;
 pub mod run;
 mod search;
 mod structured_output;
-mod text;
+pub mod text;
 mod todo_write;
 mod write;
 
@@ -98,6 +99,8 @@ pub struct Toolset {
     specs: [Arc<[ToolSpec]>; 2],
     occasional: Vec<&'static Tool>,
     output: Option<OutputSchema>,
+    /// A server's tool is on offer if all of these admit it.
+    limits: Vec<mcp::Limit>,
 }
 
 impl Toolset {
@@ -118,12 +121,30 @@ impl Toolset {
         let without =
             |name| all.iter().filter(|it| !has_both || it.name != name).cloned().collect();
         let specs = editors.map(without);
-        Ok(Self { specs, occasional, output })
+        Ok(Self { specs, occasional, output, limits: Vec::new() })
+    }
+
+    /// With the relay even if it lists nothing, so that servers' tools can be reached.
+    #[must_use]
+    pub fn with_relay(mut self) -> Self {
+        if !self.offers(relay::NAME) {
+            let relay = [relay::spec(std::iter::empty())];
+            self.specs = self.specs.map(|specs| [&specs[..], &relay].concat().into());
+        }
+        self
     }
 
     /// For a subagent: those of these tools that `offered` accepts.
-    pub fn narrowed(&self, offered: impl Fn(&str) -> bool) -> Result<Self, String> {
-        Self::new(|name| self.offers(name) && offered(name), None)
+    pub fn narrowed(
+        &self,
+        offered: impl Fn(&str) -> bool,
+        servers: mcp::Limit,
+    ) -> Result<Self, String> {
+        let mut tools = Self::new(|name| self.offers(name) && offered(name), None)?;
+        let needs_relay =
+            self.offers(relay::NAME) && !servers.only.as_ref().is_some_and(Vec::is_empty);
+        tools.limits = [&self.limits[..], &[servers]].concat();
+        Ok(if needs_relay { tools.with_relay() } else { tools })
     }
 
     pub fn specs(&self, model: &Model) -> Arc<[ToolSpec]> {
@@ -181,6 +202,9 @@ pub fn names() -> impl Iterator<Item = &'static str> {
 pub fn subject(call: &ToolCall) -> String {
     if call.name == apply_patch::TOOL.name {
         return apply_patch::subject(call);
+    }
+    if mcp::is_ours(&call.name) {
+        return mcp::subject(call);
     }
     let field = find(&call.name).and_then(|tool| tool.subject);
     let field = field.or((call.name == relay::NAME).then_some("name"));

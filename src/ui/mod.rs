@@ -10,6 +10,7 @@ pub mod external;
 pub mod footer;
 pub mod headless;
 pub mod keymap;
+pub mod mcp;
 pub mod memory;
 pub mod overlay;
 pub mod personal;

@@ -10,6 +10,7 @@ mod harness;
 mod headless;
 mod instructions;
 mod llama;
+mod mcp;
 mod mock;
 mod ollama;
 mod overlays;

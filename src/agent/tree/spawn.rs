@@ -58,11 +58,16 @@ impl Core {
         let widest = if is_exploring { Mode::Plan } else { widest };
         let Setup { model, tools, max_tokens, .. } =
             &above.map_or(&self.agent, |it| &it.agent).setup;
-        let tools = tools.narrowed(|name| {
-            !MAIN_ONLY.contains(&name)
-                && (name != agent::NAME || depth < MAX_DEPTH)
-                && (!is_exploring || EXPLORING.contains(&name))
-        })?;
+        let servers =
+            crate::tools::mcp::Limit { only: is_exploring.then(Vec::new), except: Vec::new() };
+        let tools = tools.narrowed(
+            |name| {
+                !MAIN_ONLY.contains(&name)
+                    && (name != agent::NAME || depth < MAX_DEPTH)
+                    && (!is_exploring || EXPLORING.contains(&name))
+            },
+            servers,
+        )?;
         let mut briefing = self.agent.setup.briefing.for_child(None, SUBAGENT);
         let (model, system, max_tokens) = (model.clone(), briefing.freeze(None), *max_tokens);
         let setup = Setup { model, system, briefing, tools, effort: None, max_tokens };

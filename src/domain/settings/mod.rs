@@ -50,6 +50,16 @@ pub struct Settings {
     pub env: BTreeMap<String, String>,
     /// The variables of the keys that commands, hooks and servers do get, such as `OPENAI_API_KEY`.
     pub pass_keys: Vec<String>,
+    /// MCP servers by name, as in `mcp.json`. Each is checked when it connects.
+    #[serde(rename = "mcpServers")]
+    #[schemars(with = "BTreeMap<String, super::mcp::Config>")]
+    pub mcp_servers: BTreeMap<String, serde_json::Value>,
+    /// Seconds that an MCP server may take to connect, and that a headless run waits for them.
+    #[schemars(transform = harmless)]
+    pub mcp_timeout: Seconds,
+    /// Seconds that an MCP server may stay silent during a call.
+    #[schemars(transform = harmless)]
+    pub mcp_tool_timeout: Seconds,
     /// Where `/login` looks for servers, by provider, in place of their usual ports.
     pub local_servers: Option<BTreeMap<String, String>>,
     /// Seconds that a model may take to start its reply.
@@ -139,6 +149,9 @@ impl Default for Settings {
             permissions: Permissions::default(),
             env: BTreeMap::new(),
             pass_keys: Vec::new(),
+            mcp_servers: BTreeMap::new(),
+            mcp_timeout: Seconds(Duration::from_secs(30)),
+            mcp_tool_timeout: Seconds(Duration::from_secs(600)),
             local_servers: None,
             // Long, because a local model may be reading the prompt.
             first_token_timeout: Seconds(Duration::from_secs(600)),

@@ -110,6 +110,11 @@ impl Shell {
         Spill::new(&self.spill_dir, self.credentials.clone())
     }
 
+    /// The value that a program would get.
+    pub fn variable(&self, name: &str) -> Option<String> {
+        self.variables(false).remove(OsStr::new(name))?.into_string().ok()
+    }
+
     fn variables(&self, has_terminal: bool) -> BTreeMap<OsString, OsString> {
         let chosen = self.environment.read().unwrap_or_else(PoisonError::into_inner);
         let is_key = |name: &str| self.credentials.is_key_variable(name);

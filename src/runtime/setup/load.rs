@@ -16,7 +16,7 @@ use crate::host::trust::Trust;
 use crate::host::{paths, settings};
 use crate::policy::settings::check;
 use crate::runtime::launch::{is_set, var};
-use crate::runtime::personal;
+use crate::runtime::{mcp, personal};
 
 pub const LOCAL_FILE: &str = "settings.local.json";
 
@@ -30,6 +30,7 @@ pub struct Sources {
     pub credentials: Credentials,
     /// `--trust`.
     pub trusts_all: bool,
+    pub servers: mcp::load::Named,
 }
 
 impl Sources {
@@ -38,7 +39,7 @@ impl Sources {
         let home = paths::resolve(&env::home_dir().ok_or("No home folder: set HOME.")?);
         let wych_home = var("WYCH_HOME").map_or_else(|| home.join(".wych"), |it| project.join(it));
         let (wych_home, credentials) = (paths::resolve(&wych_home), Credentials::default());
-        Ok(Self { project, home, wych_home, credentials, trusts_all })
+        Ok(Self { project, home, wych_home, credentials, trusts_all, servers: Default::default() })
     }
 
     pub fn trust(&self) -> Trust {
@@ -58,12 +59,14 @@ impl Sources {
         let answer = |grant: &Grant| answers.as_ref().ok()?.get(&grant.digest).copied();
         let is_trusted = |grant: &Grant| self.trusts_all || answer(grant) == Some(true);
         let (mut layers, mut found, mut warnings) = (Layers::default(), Found::default(), vec![]);
+        let mut servers = Vec::new();
         for mut file in self.files() {
             match settings::read(&file.path).and_then(|text| file.read(&text, check)) {
                 Ok(more) => warnings.extend(more),
                 Err(why) if file.scope == Scope::Claude => warnings.push(format!("Ignored {why}")),
                 Err(why) => return Err(why),
             }
+            servers.push(mcp::load::List::take(&mut file));
             if file.project.is_some() {
                 found.withheld.extend(file.withhold(is_trusted));
             }
@@ -76,11 +79,13 @@ impl Sources {
             layers.files.push(file);
         }
         Keys::gather(self, &layers.settings()?, is_trusted)?.install(&self.credentials, &mut found);
-        found.personal = personal::of_project(self, |grant| {
+        let mut admits = |grant| {
             let is_kept = is_trusted(&grant);
             found.withheld.extend((!is_kept).then_some(grant));
             is_kept
-        });
+        };
+        found.personal = personal::of_project(self, &mut admits);
+        found.servers = mcp::load::gather(self, servers, &mut warnings, admits);
         found.is_trust_due = found.withheld.iter().any(|grant| answer(grant).is_none());
         Ok(Loaded { files: layers.files, found, warnings })
     }

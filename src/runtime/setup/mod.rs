@@ -138,7 +138,7 @@ async fn off_loop<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) 
     result.unwrap_or_else(|error| std::panic::resume_unwind(error.into_panic()))
 }
 
-fn save(path: &Path, change: &Change) -> Result<(), String> {
+pub(super) fn save(path: &Path, change: &Change) -> Result<(), String> {
     let is_new = !path.exists();
     settings::update(path, Access::Usual, |text| change.apply(path, text)).map_err(|cause| {
         format!("`{}` is changed for this run, but not saved: {cause}", change.key)

@@ -35,7 +35,7 @@ pub fn title(call: &Call, approval: &Approval, project: &Path) -> String {
         }
         ([], Some(Effect::Run(_))) => "Run this command?".into(),
         ([], Some(Effect::Read(_))) => "Read this?".into(),
-        ([], Some(Effect::Reach(reach))) => reach_title(reach),
+        ([], Some(Effect::Reach(reach))) => reach_title(reach, &call.call.name),
         ([], _) => format!("Allow {}?", call.call.name),
     }
 }
@@ -55,12 +55,13 @@ pub fn subjects<'a>(call: &'a Call, approval: &Approval) -> Vec<Cow<'a, str>> {
     subjects.collect()
 }
 
-fn reach_title(reach: &Reach) -> String {
+fn reach_title(reach: &Reach, tool: &str) -> String {
     match reach {
         Reach::Fetch { .. } => "Fetch this page?".into(),
         Reach::Search(_) => "Search the web for this?".into(),
         Reach::Remote { host, .. } => format!("Run this command on {host}?"),
         Reach::Analyse => "Use a language server?".into(),
+        Reach::Server { .. } => format!("Call {tool}?"),
         Reach::Look => "Take a screenshot?".into(),
         Reach::Input(_) => "Use the mouse or keyboard?".into(),
     }
@@ -72,6 +73,7 @@ fn reach_subject(reach: &Reach) -> Option<Cow<'_, str>> {
         Reach::Fetch { url: text, .. }
         | Reach::Search(text)
         | Reach::Remote { command: text, .. }
+        | Reach::Server { request: text, .. }
         | Reach::Input(text) => Some(text.into()),
         Reach::Look | Reach::Analyse => None,
     }

@@ -12,12 +12,16 @@ pub fn line(mut event: Value, core: &Core) -> Cmd {
 }
 
 pub fn init(Core { agent, shared, record, .. }: &Core) -> Value {
+    let of_servers = agent.servers(shared).tools().map(|tool| tool.spec.name.as_str());
+    let servers = shared.mcp.all.iter();
+    let servers = servers.map(|it| json!({ "name": it.entry.name, "status": it.status.word() }));
     json!({
         "type": "system",
         "subtype": "init",
         "model": agent.setup.model.id,
         "cwd": record.meta.cwd.to_string_lossy(),
-        "tools": agent.setup.tools.callable(&agent.setup.model).collect::<Vec<_>>(),
+        "tools": agent.setup.tools.callable(&agent.setup.model).chain(of_servers).collect::<Vec<_>>(),
+        "mcp_servers": servers.collect::<Vec<_>>(),
         "permissionMode": shared.policy.mode,
     })
 }

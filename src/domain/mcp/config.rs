@@ -1,0 +1,148 @@
+//! One entry of `mcpServers`, in the shapes that Claude Code, Claude Desktop and Cursor write.
+
+use std::collections::BTreeMap;
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::{Map, Value};
+
+pub const KEY: &str = "mcpServers";
+/// The keys that are known in any letter case.
+const FIELDS: [&str; 10] =
+    ["type", "command", "args", "env", "cwd", "url", "serverUrl", "headers", "oauth", "disabled"];
+
+#[derive(Clone, Default, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Config {
+    /// `stdio` or `http`. Without it, `command` or `url` decides.
+    #[serde(rename = "type")]
+    kind: Option<String>,
+    /// The program to start.
+    pub command: String,
+    pub args: Vec<String>,
+    /// Variables for the program.
+    pub env: BTreeMap<String, String>,
+    /// Where it runs, if not in the project.
+    pub cwd: String,
+    /// The address of a Streamable HTTP server.
+    #[serde(alias = "serverUrl")]
+    pub url: String,
+    pub headers: BTreeMap<String, String>,
+    pub oauth: OAuth,
+    pub disabled: bool,
+}
+
+/// How to sign in, for a server that does not let wych register by itself.
+#[derive(Clone, Default, Deserialize, JsonSchema)]
+#[serde(default, rename_all = "camelCase", expecting = "an object")]
+pub struct OAuth {
+    pub client_id: Option<String>,
+    pub client_secret: Option<String>,
+    /// The address of a Client ID Metadata Document.
+    pub client_metadata_url: Option<String>,
+    /// The port in `http://localhost:PORT/callback`.
+    pub callback_port: u16,
+    /// Separated by spaces, in place of those that the server asks for.
+    pub scopes: String,
+    /// Signs in with the id and the secret alone, without a browser.
+    pub client_credentials: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Transport {
+    Stdio,
+    Http,
+    /// Its messages pass through the reducer.
+    Sdk,
+}
+
+impl Config {
+    pub fn read(value: &Value) -> Result<Self, String> {
+        let fields = value.as_object().ok_or("expected an object with `command` or `url`")?;
+        let tidy = fields.iter().filter(|(_, value)| !value.is_null()).map(|(key, value)| {
+            let known = FIELDS.iter().find(|known| known.eq_ignore_ascii_case(key));
+            let (key, mut value) = (known.map_or(key.as_str(), |it| it), value.clone());
+            match (key, &mut value) {
+                ("args", Value::Array(items)) => items.iter_mut().for_each(quote),
+                ("env" | "headers", Value::Object(items)) => items.values_mut().for_each(quote),
+                _ => {}
+            }
+            (key.to_owned(), value)
+        });
+        serde_path_to_error::deserialize(Value::Object(tidy.collect()))
+            .map_err(|error| format!("`{}`: {}", error.path(), error.inner()))
+    }
+
+    pub fn transport(&self) -> Result<Transport, String> {
+        let kind =
+            self.kind.as_ref().map(|kind| kind.trim().to_lowercase().replace(['-', '_'], ""));
+        match (kind.as_deref(), !self.command.is_empty(), !self.url.is_empty()) {
+            (None, true, false) | (Some("stdio"), true, _) => Ok(Transport::Stdio),
+            (None, false, true) | (Some("http" | "streamablehttp"), _, true) => Ok(Transport::Http),
+            (Some("sdk"), ..) => Ok(Transport::Sdk),
+            (None, true, true) => Err("it has both `command` and `url`: add a `type`".into()),
+            (None, ..) => Err("it has neither `command` nor `url`".into()),
+            (Some("stdio"), ..) => Err("it has no `command`".into()),
+            (Some("http" | "streamablehttp"), ..) => Err("it has no `url`".into()),
+            (Some(other), ..) => Err(format!(
+                "the type `{other}` is not supported: use stdio, or http with the server's \
+                 Streamable HTTP address, which usually ends in /mcp"
+            )),
+        }
+    }
+
+    /// The values in which `${NAME}` stands for a variable.
+    pub fn texts(&mut self) -> impl Iterator<Item = &mut String> {
+        let Self { command, args, env, cwd, url, headers, oauth, .. } = self;
+        ([command, cwd, url].into_iter().chain(args))
+            .chain(env.values_mut().chain(headers.values_mut()))
+            .chain(oauth.client_id.iter_mut().chain(&mut oauth.client_secret))
+    }
+}
+
+/// A port or a flag is often written without quotes.
+fn quote(value: &mut Value) {
+    if value.is_number() || value.is_boolean() {
+        *value = value.to_string().into();
+    }
+}
+
+/// The servers in a file of servers: under `mcpServers`, VS Code's `servers`, or at the top.
+pub fn servers_in(file: Value) -> Result<Map<String, Value>, String> {
+    let key = list_key(&file).cloned();
+    let Value::Object(mut file) = file else { return Err("expected an object in { }".into()) };
+    let is_server = |value: &Value| Config::read(value).is_ok_and(|it| it.transport().is_ok());
+    match key.and_then(|key| file.remove(&key)) {
+        Some(Value::Object(servers)) => Ok(servers),
+        Some(Value::Null) => Ok(Map::new()),
+        Some(_) => Err(format!("`{KEY}` must be an object, with a key for each server")),
+        None if file.values().all(is_server) => Ok(file),
+        None => Err(format!("it has no `{KEY}`")),
+    }
+}
+
+pub fn list_key(file: &Value) -> Option<&String> {
+    let is_list = |key: &&String| [KEY, "servers"].iter().any(|it| it.eq_ignore_ascii_case(key));
+    file.as_object()?.keys().find(is_list)
+}
+
+/// Replaces `${NAME}`, `${NAME:-default}` and `${env:NAME}`. Fails with a name that is not set.
+pub fn expand(text: &str, variable: impl Fn(&str) -> Option<String>) -> Result<String, String> {
+    let (mut done, mut rest) = (String::new(), text);
+    while let Some((before, after)) = rest.split_once("${")
+        && let Some((inner, after)) = after.split_once('}')
+    {
+        let (name, default) = inner.split_once(":-").map_or((inner, None), |it| (it.0, Some(it.1)));
+        let name = name.strip_prefix("env:").unwrap_or(name);
+        done += before;
+        if name.is_empty() || !name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_') {
+            // Not ours: a shell's `${1%.*}`, say.
+            done.extend(["${", inner, "}"]);
+        } else {
+            let value = variable(name).filter(|value| !value.is_empty() || default.is_none());
+            done += value.as_deref().or(default).ok_or(name)?;
+        }
+        rest = after;
+    }
+    Ok(done + rest)
+}

@@ -1,0 +1,70 @@
+//! Sends the user to a page, and hears their browser come back to a port on this machine.
+
+use std::process::Stdio;
+
+use futures_util::StreamExt;
+use futures_util::stream::FuturesUnordered;
+use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
+use tokio::net::{TcpListener, TcpStream};
+use tokio::process::Command;
+use url::Url;
+
+const MAX_REQUEST_BYTES: u64 = 64 << 10;
+const OPENER: &str = if cfg!(target_os = "macos") { "open" } else { "xdg-open" };
+
+/// The browser that the user has named.
+pub fn chosen() -> Option<String> {
+    std::env::var("BROWSER").ok().filter(|name| !name.is_empty())
+}
+
+/// Whether `page` may be given to a browser. Any other scheme could start any program.
+pub fn is_web(page: &Url) -> bool {
+    ["http", "https"].contains(&page.scheme())
+}
+
+/// If there is no browser, the user still has the address.
+pub fn open(page: &Url) {
+    let mut command = Command::new(chosen().as_deref().unwrap_or(OPENER));
+    command.arg(page.as_str()).stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
+    for name in crate::domain::KEY_NAMES {
+        command.env_remove(name);
+    }
+    drop(is_web(page).then(|| command.spawn()));
+}
+
+pub fn parameter(url: &Url, name: &str) -> Option<String> {
+    url.query_pairs().find(|(it, _)| it == name).map(|(_, value)| value.into())
+}
+
+/// The first address visited that `is_awaited`. Any page can call a local port, so that test must
+/// be for something that none can guess.
+pub async fn receive(
+    listener: &TcpListener,
+    is_awaited: impl Fn(&Url) -> bool,
+) -> std::io::Result<Url> {
+    // Browsers open connections that they never use, so no one of them may hold up the others.
+    let mut visits = FuturesUnordered::new();
+    loop {
+        tokio::select! {
+            accepted = listener.accept() => visits.push(serve(accepted?.0, &is_awaited)),
+            Some(visit) = visits.next() => if let Some(url) = visit {
+                return Ok(url);
+            },
+        }
+    }
+}
+
+async fn serve(mut stream: TcpStream, is_awaited: &impl Fn(&Url) -> bool) -> Option<Url> {
+    let mut lines = BufReader::new((&mut stream).take(MAX_REQUEST_BYTES)).lines();
+    let first = lines.next_line().await.ok()??;
+    while !lines.next_line().await.ok()??.is_empty() {}
+    let url = Url::parse("http://localhost").ok()?.join(first.split(' ').nth(1)?).ok()?;
+    let (status, body) = match is_awaited(&url) {
+        true => ("200 OK", "You can close this tab and go back to wych."),
+        false => ("404 Not Found", ""),
+    };
+    let head = format!("Content-Type: text/plain\r\nContent-Length: {}", body.len());
+    let response = format!("HTTP/1.1 {status}\r\n{head}\r\nConnection: close\r\n\r\n{body}");
+    drop(stream.write_all(response.as_bytes()).await);
+    Some(url).filter(is_awaited)
+}
