@@ -125,6 +125,9 @@ pub fn init(boot: Boot, at: Stamp) -> Result<(State, Vec<Cmd>), String> {
     }
     if let Front::Tui(screen) = &mut front {
         crate::ui::setup::greet(&mut core, screen);
+        if core.shared.settings.remote_control_at_startup {
+            crate::ui::remote::start(&mut core, screen);
+        }
     }
     let (state, first) = update(State { core, front }, at, Msg::Tick);
     cmds.extend(first);

@@ -11,6 +11,7 @@ mod mcp;
 mod msg;
 mod personal;
 mod plain;
+mod remote;
 pub mod replay;
 mod sessions;
 mod shell;

@@ -34,6 +34,7 @@ pub enum Msg {
     Sessions(crate::domain::sessions::Done),
     Setup(crate::domain::setup::Done),
     Shell(crate::domain::shell::News),
+    Remote(crate::domain::remote::Done),
     Signal(Signal),
     /// The state's deadline has come.
     Tick,

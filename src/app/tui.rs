@@ -33,6 +33,7 @@ pub fn handle(core: &mut Core, screen: &mut Screen, msg: Msg) {
             external::closed(result, core, screen);
             draft(core, screen, |_| ());
         }
+        Msg::Remote(done) => super::remote::receive(done, core, screen),
         Msg::Wheel(rows) => scroll(screen, rows),
         Msg::Personal(done) => personal::receive(core, screen, done),
         Msg::Stdin(piped) => plain::receive(core, screen, piped),

@@ -54,6 +54,12 @@ pub enum Command {
         #[arg(long)]
         trust: bool,
     },
+    /// Pass remote control on between browsers and wych; run it behind your own TLS proxy
+    Relay {
+        /// The IP address and port to listen on
+        #[arg(long, default_value = "127.0.0.1:8787")]
+        listen: String,
+    },
     /// Play a run that was recorded with --record, with no model and no side effects
     Replay {
         file: PathBuf,
@@ -77,6 +83,7 @@ impl Cli {
             Some(Command::Mcp(action)) => action.run(),
             Some(Command::Doctor { live, model, trust }) => runtime::doctor(model, live, trust),
             Some(Command::Replay { file, verify }) => runtime::replay(&file, verify),
+            Some(Command::Relay { listen }) => runtime::relay(&listen),
             Some(Command::Schema) => runtime::print(&format!("{:#}", *SCHEMA)).map(|()| 0),
             None => runtime::launch(self.options.resolve()?),
         }

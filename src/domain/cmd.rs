@@ -32,6 +32,7 @@ pub enum Cmd {
     Mcp(super::mcp::Job),
     Setup(super::setup::Job),
     Shell(super::shell::Job),
+    Remote(super::remote::Job),
     Composer(super::composer::Job),
     /// Lends the terminal to another program until that ends.
     Lend(Guest),

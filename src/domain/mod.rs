@@ -21,6 +21,7 @@ pub mod personal;
 mod prompt;
 mod question;
 pub mod reach;
+pub mod remote;
 mod request;
 pub mod sandbox;
 pub mod sessions;

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use std::fmt;
 use std::sync::{Arc, PoisonError, RwLock, RwLockReadGuard};
 
-use crate::domain::{KEY_NAMES, Settings};
+use crate::domain::{KEY_NAMES, Settings, remote};
 
 /// Anything shorter is a placeholder for a server that takes any key, such as `none` or `ollama`,
 /// and removing it would damage ordinary text.
@@ -106,7 +106,9 @@ impl Credentials {
 
     /// Whether commands must not inherit this variable.
     pub(super) fn is_key_variable(&self, name: &str) -> bool {
-        KEY_NAMES.contains(&name) || self.keys().names.contains(name)
+        KEY_NAMES.contains(&name)
+            || name == remote::BRIDGE_TOKEN
+            || self.keys().names.contains(name)
     }
 
     pub(super) fn get(&self, name: &str) -> Option<String> {

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use reqwest::header::HeaderValue;
 use reqwest::redirect::Policy;
-use reqwest::{Certificate, Client, RequestBuilder, Url};
+use reqwest::{Certificate, Client, ClientBuilder, RequestBuilder, Url};
 use tokio::sync::OnceCell;
 
 use super::credentials::Credentials;
@@ -48,19 +48,30 @@ impl Http {
     }
 }
 
+/// A client whose connections can become WebSockets, which those of HTTP/2 cannot.
+pub fn for_upgrades(url: &Url, local: bool) -> Result<Client, String> {
+    finish(builder(url.scheme() == "https", local)?.http1_only())
+}
+
 fn build(tls: bool, local: bool) -> Result<Client, String> {
+    finish(builder(tls, local)?)
+}
+
+fn builder(tls: bool, local: bool) -> Result<ClientBuilder, String> {
     // This fails only when a provider is installed already.
-    #[allow(
-        deprecated,
-        reason = "ring lacks post-quantum key exchange; it is the small, quick build"
-    )]
-    let _ = rustls::crypto::ring::default_provider().install_default();
+    let _ = cryptography().install_default();
     let mut builder = Client::builder().user_agent(USER_AGENT).redirect(same_origin_redirects());
     builder = if tls { builder.tls_certs_merge(own_roots()?) } else { builder.tls_certs_only([]) };
-    if local {
-        builder = builder.no_proxy();
-    }
+    Ok(if local { builder.no_proxy() } else { builder })
+}
+
+fn finish(builder: ClientBuilder) -> Result<Client, String> {
     builder.build().map_err(|error| format!("Cannot set up HTTP: {}", root_cause(&error)))
+}
+
+#[allow(deprecated, reason = "ring lacks post-quantum key exchange; it is the small, quick build")]
+pub fn cryptography() -> rustls::crypto::CryptoProvider {
+    rustls::crypto::ring::default_provider()
 }
 
 fn own_roots() -> Result<Vec<Certificate>, String> {
@@ -98,7 +109,11 @@ pub fn key_header(
     name: &str,
     prefix: &str,
 ) -> Result<HeaderValue, String> {
-    let key = credentials.get(name).ok_or_else(|| format!("{name} is not set."))?;
+    secret_header(credentials.get(name).as_deref(), name, prefix)
+}
+
+pub fn secret_header(key: Option<&str>, name: &str, prefix: &str) -> Result<HeaderValue, String> {
+    let key = key.ok_or_else(|| format!("{name} is not set."))?.trim();
     let value = HeaderValue::try_from(format!("{prefix}{key}")).ok().filter(|_| key.is_ascii());
     let mut value = value.ok_or_else(|| {
         format!("{name} holds a line break or another character that no key has. Copy it again.")

@@ -15,6 +15,7 @@ use super::instructions::Reader;
 use super::model::Models;
 use super::pace::Pace;
 use super::record::Recorder;
+use super::remote::Remote;
 use super::sessions::Sessions;
 use super::setup::Setup;
 use super::setup::load::Sources;
@@ -43,6 +44,7 @@ struct Loop {
     agents: Agents,
     composer: Composer,
     servers: super::mcp::Servers,
+    remote: Remote,
     setup: Setup,
     window: super::window::Frame,
     sessions: Sessions,
@@ -74,8 +76,10 @@ pub async fn run(mut state: State, mut cmds: Vec<Cmd>, mut world: World) -> io::
             this.execute(cmd)?;
         }
         this.draw(&state);
+        this.remote.follow(&state);
         let deadline = state.deadline().and_then(|stamp| this.clock.instant(stamp));
-        let msg = this.next(deadline.into_iter().chain(this.pace.due).min()).await;
+        let msg =
+            this.next(deadline.into_iter().chain(this.pace.due).chain(this.remote.due).min()).await;
         if let Some(terminal) = &mut this.terminal {
             this.pace.note(&msg);
             if let Msg::Resize { .. } = msg {
@@ -100,6 +104,7 @@ impl Loop {
         Ok(Self {
             clock,
             agents: Agents::new(sessions.store()),
+            remote: Remote::new(to_inbox.clone(), models.credentials.clone()),
             composer: Composer::new(to_inbox.clone(), models.credentials.clone()),
             executor: Executor::new(to_inbox.clone(), models, shell),
             servers: super::mcp::Servers::new(sources.clone(), to_inbox.clone(), is_tui),
@@ -170,6 +175,7 @@ impl Loop {
             Cmd::Sessions(job) => self.own.extend(self.sessions.run(job, &self.executor)),
             Cmd::Instructions(refresh) => self.instructions.run(refresh, &self.executor),
             Cmd::Clipboard(request) => clipboard::run(request, self.to_inbox.clone()),
+            Cmd::Remote(job) => self.remote.run(job),
             Cmd::Setup(job) => self.setup.start(job),
             Cmd::Shell(job) => self.own.extend(self.executor.tend_shell(job)),
             Cmd::Composer(job) => self.composer.start(job, &self.executor),

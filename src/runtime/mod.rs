@@ -14,6 +14,7 @@ pub mod model;
 mod pace;
 mod personal;
 mod record;
+mod remote;
 mod replay;
 mod sessions;
 mod setup;
@@ -24,6 +25,7 @@ mod window;
 
 pub use launch::{Headless, Launch, launch, print};
 pub use mcp::{Mcp, McpScope, mcp};
+pub use remote::relay;
 pub use replay::replay;
 pub use sessions::Resume;
 pub use setup::{Auth, auth, doctor};

@@ -8,6 +8,7 @@ mod goal;
 pub mod help;
 mod mcp;
 mod memory;
+mod remote;
 mod sandbox;
 mod scrollback;
 mod sessions;
@@ -84,6 +85,8 @@ pub static COMMANDS: &[&Command] = &[
     &memory::MEMORY,
     &memory::INIT,
     &vim::COMMAND,
+    &remote::REMOTE_CONTROL,
+    &remote::MOBILE,
     &setup::CONFIG,
     &setup::PERMISSIONS,
     &sandbox::COMMAND,

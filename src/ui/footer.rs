@@ -1,7 +1,9 @@
 //! The lines around the input box. Above it is a rule, on which the companion sits. Below it are
 //! the permission mode or a hint on the left, and model, context and cost on the right.
 
+use ratatui::style::Style;
 use wych_widgets::text::{Row, Styled};
+use wych_widgets::theme::Theme;
 
 use super::Screen;
 use super::buddy::Mood;
@@ -12,15 +14,9 @@ use crate::policy::{Mode, Policy, Sandbox};
 
 pub fn row(screen: &Screen, agent: &Agent, policy: &Policy, cost_usd: f64) -> Row {
     let theme = &screen.theme;
-    let (label, style) = match (&screen.hint, policy.mode) {
-        (Some((hint, _)), _) => (hint.as_str(), theme.warning),
-        (None, Mode::Default) => ("ask first", theme.dim),
-        (None, Mode::AcceptEdits) => ("accept edits", theme.accent),
-        (None, Mode::Plan) => ("plan", theme.accent),
-        (None, Mode::DontAsk) => ("never ask", theme.accent),
-        (None, Mode::Sandboxed) if policy.sandbox == Sandbox::On => ("sandboxed", theme.accent),
-        (None, Mode::Sandboxed) => ("no sandbox: commands ask", theme.warning),
-        (None, Mode::BypassPermissions) => ("bypass permissions", theme.error),
+    let (label, style) = match &screen.hint {
+        Some((hint, _)) => (hint.as_str(), theme.warning),
+        None => mode(policy, theme),
     };
     let mut line = super::vim::tui::view::label(screen).with(label, style);
     match agent.goal().map(|goal| (goal.status, goal.turns + 1)) {
@@ -33,6 +29,9 @@ pub fn row(screen: &Screen, agent: &Agent, policy: &Policy, cost_usd: f64) -> Ro
     }
     if !policy.lifted.is_empty() && screen.hint.is_none() {
         line.push(" · unrestricted", theme.warning);
+    }
+    if screen.remote.is_on {
+        line.push(" · remote", if screen.remote.pages > 0 { theme.accent } else { theme.dim });
     }
     if screen.transcript.scroll.anchor.is_some() {
         line.push(" · ↓ more", theme.warning);
@@ -67,6 +66,18 @@ pub fn row(screen: &Screen, agent: &Agent, policy: &Policy, cost_usd: f64) -> Ro
     line.push(&" ".repeat(width.saturating_sub(line.width() + facts.width())), theme.dim);
     line.append(&facts);
     line.into()
+}
+
+pub fn mode(policy: &Policy, theme: &Theme) -> (&'static str, Style) {
+    match policy.mode {
+        Mode::Default => ("ask first", theme.dim),
+        Mode::AcceptEdits => ("accept edits", theme.accent),
+        Mode::Plan => ("plan", theme.accent),
+        Mode::DontAsk => ("never ask", theme.accent),
+        Mode::Sandboxed if policy.sandbox == Sandbox::On => ("sandboxed", theme.accent),
+        Mode::Sandboxed => ("no sandbox: commands ask", theme.warning),
+        Mode::BypassPermissions => ("bypass permissions", theme.error),
+    }
 }
 
 pub fn rule(screen: &Screen, core: &Core) -> Row {

@@ -15,6 +15,7 @@ pub mod memory;
 pub mod overlay;
 pub mod personal;
 pub mod plain;
+pub mod remote;
 mod screen;
 pub mod sessions;
 pub mod setup;

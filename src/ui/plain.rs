@@ -120,31 +120,46 @@ impl Plain {
     }
 }
 
-/// A dialog in full, as a numbered menu.
-pub fn menu(dialog: &Dialog, core: &Core) -> String {
-    let Some(pending) = dialog.pending(core) else { return String::new() };
+/// Who asks, the title, and what else is said of the question, apart from diffs.
+pub fn question(dialog: &Dialog, core: &Core) -> Vec<String> {
+    let Some(pending) = dialog.pending(core) else { return Vec::new() };
     let (call, project) = (pending.call, words::project(pending, core));
-    let (mut lines, mut how) = (Vec::from_iter(words::asker(pending)), "Type a number.");
+    let mut lines = Vec::from_iter(words::asker(pending));
     match (&dialog.kind, pending.approval()) {
-        _ if dialog.focus == Focus::Instead => return dialog.placeholder().into(),
         (Kind::Questions(quiz), _) => {
             lines.push(format!("{}: {}", quiz.title(), quiz.question().text));
-            if quiz.question().allows_many {
-                how = "Type one or more numbers.";
-            }
         }
         (Kind::Approval(_), Some(approval)) => {
             lines.push(words::title(call, approval, project));
             lines.extend(words::reason(call, approval));
             lines.extend(words::subjects(call, approval).into_iter().map(String::from));
-            lines.extend(approval.changes.iter().map(|change| {
-                let path = change.path.to_string_lossy();
-                format!("{}\n{}", short_path(&path, project), change.diff.trim_end())
-            }));
         }
         (Kind::Plan(_), _) => lines.push(plan::TITLE.into()),
         (Kind::Approval(_), None) => {}
     }
+    lines
+}
+
+/// The paths and hunks of the changes that a dialog asks about.
+pub fn diffs<'a>(dialog: &Dialog, core: &'a Core) -> Vec<(String, &'a str)> {
+    let Some(pending) = dialog.pending(core) else { return Vec::new() };
+    let project = words::project(pending, core);
+    let changes = pending.approval().into_iter().flat_map(|approval| &approval.changes);
+    changes.map(|it| (short_path(&it.path.to_string_lossy(), project).into(), &*it.diff)).collect()
+}
+
+/// A dialog in full, as a numbered menu.
+pub fn menu(dialog: &Dialog, core: &Core) -> String {
+    if dialog.focus == Focus::Instead {
+        return dialog.placeholder().into();
+    }
+    let how = match &dialog.kind {
+        Kind::Questions(quiz) if quiz.question().allows_many => "Type one or more numbers.",
+        _ => "Type a number.",
+    };
+    let mut lines = question(dialog, core);
+    let diffs = diffs(dialog, core).into_iter();
+    lines.extend(diffs.map(|(path, hunks)| format!("{path}\n{}", hunks.trim_end())));
     lines.extend(dialog.choices().iter().map(|choice| {
         let label = choice.label.trim_end_matches(" (Esc)").trim_end_matches('…');
         let detail = if choice.detail.is_empty() { "" } else { ": " };

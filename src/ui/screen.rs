@@ -44,6 +44,7 @@ pub struct Screen {
     pub overlays: Overlays,
     pub extractor: Extractor,
     pub sessions: Sessions,
+    pub remote: super::remote::Remote,
     /// Whether there was a draft at the last update.
     pub had_draft: bool,
     /// Set while another program has the terminal.
@@ -69,6 +70,7 @@ impl Screen {
             overlays: Overlays::default(),
             extractor: Extractor::default(),
             sessions: Sessions::default(),
+            remote: Default::default(),
             had_draft: false,
             guest: None,
             personal: Personal::default(),

@@ -100,7 +100,7 @@ fn frames(turn: &Turn, now: Stamp, step: Duration) -> u32 {
     (now.since(turn.started).as_millis() / step.as_millis()) as u32
 }
 
-fn activity(agent: &Agent, turn: &Turn, now: Stamp) -> String {
+pub(super) fn activity(agent: &Agent, turn: &Turn, now: Stamp) -> String {
     match (&turn.phase, agent.memory().task()) {
         _ if turn.is_stopping() => "Stopping".into(),
         (Phase::Waiting(retry), _) => {

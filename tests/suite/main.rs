@@ -18,6 +18,7 @@ mod plans;
 mod policy;
 mod providers;
 mod relay;
+mod remote;
 mod replay;
 mod sandbox;
 mod sessions;

@@ -8,7 +8,7 @@ mod send;
 mod shell;
 mod suggest;
 
-pub use send::{interrupt, is_busy, turn_ended};
+pub use send::{interrupt, is_busy, submit, turn_ended};
 pub use shell::report;
 pub use suggest::suggested;
 

@@ -31,6 +31,14 @@ pub(super) fn enter(core: &mut Core, screen: &mut Screen) {
     dispatch(text, core, screen);
 }
 
+/// Sends text from elsewhere as if it had been typed, and leaves the draft alone.
+pub fn submit(text: String, core: &mut Core, screen: &mut Screen) {
+    if !text.trim().is_empty() {
+        keep::remember(text.clone(), core, screen);
+        dispatch(text, core, screen);
+    }
+}
+
 pub(super) fn queue(core: &mut Core, screen: &mut Screen) {
     if let Some(text) = take(core, screen) {
         screen.composer.outbox.queue(text);

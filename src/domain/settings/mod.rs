@@ -95,6 +95,13 @@ pub struct Settings {
     pub auto_resume: bool,
     /// Whether `/goal` may keep the model working from turn to turn.
     pub goals: bool,
+    /// Whether the TUI starts with remote control on.
+    #[serde(rename = "remoteControlAtStartup")]
+    pub remote_control_at_startup: bool,
+    /// The IP address, and the port if any, that remote control listens on. Off loopback it uses TLS.
+    pub remote_control_address: String,
+    /// The `https` address of your own proxy or tunnel to `remote_control_address`.
+    pub remote_control_url: Option<String>,
     /// Where ghost text in the input box comes from. `model` adds a request after each turn.
     pub suggestions: Suggestions,
     /// Whether anything on the screen moves, such as the spinner.
@@ -167,6 +174,9 @@ impl Default for Settings {
             auto_memory: true,
             auto_resume: false,
             goals: true,
+            remote_control_at_startup: false,
+            remote_control_address: "127.0.0.1".into(),
+            remote_control_url: None,
             suggestions: Suggestions::History,
             animations: true,
             vim: false,

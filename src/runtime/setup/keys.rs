@@ -36,6 +36,7 @@ impl Keys {
         let stored = store.keys()?;
         // One that the environment overrides is no less secret.
         sources.credentials.conceal(stored.values());
+        sources.credentials.conceal(var(crate::domain::remote::BRIDGE_TOKEN).iter());
         this.add(stored, &KeySource::File(store.0));
 
         // An address from the project must never get a key of the user's.

@@ -141,6 +141,9 @@ pub fn for_this_run(flags: Value) -> Result<Value, String> {
     if var("WYCH_GOALS").is_some() {
         values["goals"] = is_set("WYCH_GOALS").into();
     }
+    if var(crate::domain::remote::BRIDGE_URL).is_some() {
+        values["remoteControlAtStartup"] = true.into();
+    }
     if is_set("WYCH_NO_SUGGESTIONS") {
         values["suggestions"] = "off".into();
     }

@@ -9,7 +9,7 @@ use crate::domain::{Image, Meta};
 const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; img-src data:";
 const STYLE: &str = include_str!("style.css");
 
-pub fn render(meta: &Meta, parts: &[Part]) -> String {
+pub(super) fn render(meta: &Meta, parts: &[Part]) -> String {
     let (title, byline) = (escaped(&meta.title), escaped(&byline(meta)));
     let body: Vec<_> = parts.iter().map(part).collect();
     format!(
@@ -40,7 +40,7 @@ fn part(part: &Part) -> String {
     }
 }
 
-fn answer(markdown: &str) -> String {
+pub fn answer(markdown: &str) -> String {
     let markdown = printable(markdown);
     let options = Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH;
     let events = Parser::new_ext(&markdown, options).map(|event| match event {
@@ -61,7 +61,7 @@ fn answer(markdown: &str) -> String {
     page
 }
 
-fn escaped(text: &str) -> String {
+pub fn escaped(text: &str) -> String {
     let text = printable(text).replace('&', "&amp;");
     text.replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")
 }

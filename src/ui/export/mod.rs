@@ -1,7 +1,7 @@
 //! A conversation as a file to read or share. JSON is the session as it is stored; the others are
 //! what the user saw, compacted messages included, without wych's own words to the model.
 
-mod html;
+pub(super) mod html;
 mod markdown;
 
 use std::collections::HashMap;

@@ -5,6 +5,7 @@ mod entry;
 pub mod find_bar;
 mod layout;
 pub mod links;
+pub mod mirror;
 mod place;
 mod search;
 mod select;
