@@ -14,6 +14,7 @@ use crate::tools::{Plan, Toolset, ask_user_question, mcp};
 
 /// How much of a running tool's output is kept for display.
 const MAX_LIVE_OUTPUT_BYTES: usize = 8 * 1024;
+const NO_ANSWERS: &str = "Questions cannot be answered.";
 
 #[derive(Debug)]
 pub struct Call {
@@ -62,7 +63,11 @@ pub struct Approval {
 pub enum Answer {
     Once,
     Always,
+    /// Yes, with these arguments in place of the model's. Deny rules still apply to them.
+    Amended(serde_json::Value),
     No,
+    /// No to this call alone, for a reason that the model is told.
+    Refused(String),
     /// No, with what to do instead.
     Instead(String),
     /// To the model's questions, one for each.
@@ -111,6 +116,9 @@ impl Call {
                 // Planned only now, because an earlier call may have changed the directory.
                 Stage::Queued => match self.plan(tools, memory, cx.shared) {
                     Plan::Answer(outcome) => Stage::Done(outcome),
+                    Plan::Ask(_) if !cx.shared.may_ask() => {
+                        self.deny(prompt::unattended(NO_ANSWERS), NO_ANSWERS.into(), cx)
+                    }
                     Plan::Ask(asked) => Stage::Questioning(cx.shared.ops.fresh(), asked),
                     Plan::Run(effects) if may_mutate || effects.iter().all(Effect::only_reads) => {
                         self.effects = effects;
@@ -223,6 +231,13 @@ impl Call {
             (Stage::Asking(approval), Answer::Always) => {
                 cx.shared.policy.allow.extend_from_slice(&approval.always);
                 run(approval.job.clone(), cx)
+            }
+            (Stage::Asking(_), Answer::Amended(input)) => {
+                (self.call.input, self.is_the_users) = (input.clone(), true);
+                Stage::Queued
+            }
+            (Stage::Asking(_) | Stage::Questioning(..), Answer::Refused(why)) => {
+                self.deny(format!("Denied: {why}"), why.clone(), cx)
             }
             (Stage::Questioning(_, questions), Answer::Replies(replies)) => {
                 Stage::Done(ask_user_question::answered(questions, replies))

@@ -242,6 +242,7 @@ impl Agent {
         }
         match answer {
             Answer::Once | Answer::Always | Answer::Replies(_) => {}
+            Answer::Amended(_) | Answer::Refused(_) => {}
             Answer::No => turn.stop(Ending::Declined),
             Answer::Instead(text) => {
                 batch.abandon(cx);

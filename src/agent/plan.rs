@@ -52,6 +52,10 @@ impl Core {
 
     /// Settles the plan that waits under `id` if `answer` approves it. `Always` also accepts edits.
     pub(super) fn approve_plan(&mut self, id: OpId, answer: &Answer) -> bool {
+        if let Answer::Amended(input) = answer {
+            input["plan"].as_str().inspect(|plan| self.amend_plan(id, plan));
+            return self.approve_plan(id, &Answer::Once);
+        }
         let Some(call) = self.waiting_plan(id).map(|(call, _)| call.clone()) else { return false };
         let is_edited = !self.agent.history.iter().any(|said| said.calls().any(|it| *it == call));
         let edited = proposed(&call).filter(|_| is_edited);

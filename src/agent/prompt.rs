@@ -87,6 +87,11 @@ pub fn attached(path: &str, content: &str) -> String {
     quoting(&format!("The user attached {path}. It counts as read"), content)
 }
 
+/// Text from the user's editor, which may differ from the file that it is of.
+pub fn shared(place: &str, content: &str) -> String {
+    quoting(&format!("The user attached {place}, as their editor has it"), content)
+}
+
 /// A command that the user has run, and its result.
 pub fn ran(command: &str, output: &str) -> String {
     quoting("The user ran a command in their shell", &format!("$ {command}\n{output}"))

@@ -16,7 +16,7 @@ use crate::policy::{Guard, Policy};
 use crate::tools::{PRESENT_COPY, Toolset, ask_user_question, plan_mode};
 use crate::ui::headless::{Format, Headless, Input, Source};
 use crate::ui::transcript::Transcript;
-use crate::ui::{Look, Screen, sessions};
+use crate::ui::{Look, Screen, client, sessions};
 
 /// How the user wants the agent to work.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -30,6 +30,7 @@ pub struct Config {
     pub limits: Limits,
     pub layers: Layers,
     pub found: Found,
+    pub client: client::Config,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -67,7 +68,9 @@ pub fn init(boot: Boot, at: Stamp) -> Result<(State, Vec<Cmd>), String> {
         FrontEnd::Tui(look) => Front::Tui(Box::new(Screen::new(look, Transcript::new(&session)))),
         FrontEnd::Headless { prompt, source, format, stdout_is_terminal } => {
             let input = Input::open(source, prompt, at, &mut cmds);
-            Front::Headless(Box::new(Headless::new(input, format, stdout_is_terminal)))
+            let mut headless = Headless::new(input, format, stdout_is_terminal);
+            headless.client = super::headless::client(&config.client, format, &model);
+            Front::Headless(Box::new(headless))
         }
     };
     let settings = config.layers.settings()?;
@@ -88,6 +91,7 @@ pub fn init(boot: Boot, at: Stamp) -> Result<(State, Vec<Cmd>), String> {
     }
 
     let Session { system, messages, compactions, .. } = session;
+    let can_ask = can_ask || config.client.approves();
     let Config { limits, layers, found, .. } = config.clone();
     let setup = setup(config, model, &policy, instructions, system, &front)?;
     let agent = Agent::new(setup, project, messages, compactions);
@@ -146,8 +150,9 @@ fn setup(
     let is_listed =
         |name: &str| config.tools.as_ref().is_none_or(|it| it.iter().any(|t| t == name));
     let is_of_use = |name: &str| match (name, front) {
-        (ask_user_question::NAME | PRESENT_COPY, Front::Headless(_)) => false,
-        (plan_mode::ENTER | plan_mode::EXIT, Front::Headless(_)) => false,
+        (plan_mode::ENTER | plan_mode::EXIT, Front::Headless(_)) => config.client.approves(),
+        (ask_user_question::NAME, Front::Headless(_)) => config.client.takes_questions(),
+        (PRESENT_COPY, Front::Headless(_)) => false,
         (PRESENT_COPY, Front::Tui(screen)) => screen.plain.is_none(),
         _ => true,
     };

@@ -4,6 +4,7 @@ use super::Front;
 use crate::agent::Core;
 use crate::domain::mcp::{Done, Reply, Status};
 use crate::domain::{Cmd, Stamp};
+use crate::ui::client::Client;
 use crate::ui::transcript::Level;
 
 pub fn receive(done: Done, core: &mut Core, front: &mut Front, cmds: &mut Vec<Cmd>) {
@@ -40,6 +41,13 @@ pub fn receive(done: Done, core: &mut Core, front: &mut Front, cmds: &mut Vec<Cm
             core.reply_to_server(question.id, Reply::Decline);
         }
         Done::Withdrawn(id) => servers.asking.retain(|question| question.id != id),
+        Done::Outgoing { server, message }
+            if let Front::Headless(headless) = front
+                && headless.input.is_by_line()
+                && let Some(Client::Sdk(sdk)) = &mut headless.client =>
+        {
+            sdk.relay(server, message, core, cmds);
+        }
         // Only a program that drives wych through the SDK has such servers.
         Done::Outgoing { server, message } => {
             let error = serde_json::json!({"code": -32601, "message": "no SDK is connected"});

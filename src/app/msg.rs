@@ -31,6 +31,7 @@ pub enum Msg {
     Personal(crate::domain::personal::Done),
     Mcp(crate::domain::mcp::Done),
     Stdin(Piped),
+    Images(Result<Vec<crate::domain::Image>, String>),
     Sessions(crate::domain::sessions::Done),
     Setup(crate::domain::setup::Done),
     Shell(crate::domain::shell::News),

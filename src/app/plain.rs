@@ -28,7 +28,7 @@ pub fn receive(core: &mut Core, screen: &mut Screen, piped: Piped) {
             plain.forget_input();
             core.exit = Some(0);
         }
-        Piped::Failed(cause) => {
+        Piped::Skipped { cause, .. } | Piped::Failed(cause) => {
             plain.say(&format!("Cannot read the terminal: {cause}"));
             core.exit = Some(1);
         }

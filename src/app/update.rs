@@ -8,7 +8,6 @@ use super::{
 };
 use crate::agent::Output;
 use crate::domain::{Cmd, Stamp};
-use crate::ui::headless::warn;
 use crate::ui::transcript::Level;
 use crate::ui::window::Hold;
 
@@ -40,7 +39,9 @@ impl State {
             (Msg::Mcp(done), front) => super::mcp::receive(done, core, front, cmds),
             (Msg::Sessions(done), front) => sessions::receive(done, core, front, cmds),
             (Msg::Instructions(result), front) => instructions::receive(result, core, front, cmds),
-            (Msg::Stdin(piped), Front::Headless(headless)) => headless.input.receive(piped),
+            (Msg::Setup(done), Front::Headless(it)) => headless::set_up(done, it, cmds),
+            (Msg::Stdin(piped), Front::Headless(headless)) => headless.receive(piped, core, cmds),
+            (Msg::Images(images), Front::Headless(headless)) => headless.input.attach(images),
             (msg, Front::Tui(screen)) => tui::handle(core, screen, msg),
             (_, Front::Headless(_)) => {}
         }
@@ -112,7 +113,7 @@ impl Front {
     pub(super) fn warn(&mut self, text: String, cmds: &mut Vec<Cmd>) {
         match self {
             Self::Tui(screen) => screen.transcript.note(Level::Warning, text),
-            Self::Headless(_) => cmds.push(warn(text)),
+            Self::Headless(headless) => headless.warn(text, cmds),
         }
     }
 }

@@ -29,6 +29,12 @@ impl HeadlessFlags {
         launch.json_schema = self.json_schema;
     }
 
+    /// Whether a program may be on the other end, waiting for answers to its requests.
+    pub fn is_duplex(&self) -> bool {
+        self.output_format == Some(Format::StreamJson)
+            && self.input_format.as_deref() == Some("stream-json")
+    }
+
     fn resolve(&self, arguments: Vec<String>) -> Option<Headless> {
         let names_a_format = self.output_format.is_some()
             || self.input_format.is_some()

@@ -3,6 +3,7 @@
 //! This file lists the subcommands. Each group of flags, and each subcommand with arguments of its
 //! own, has a file beside it.
 
+mod acp;
 mod auth;
 mod headless;
 mod limits;
@@ -10,6 +11,7 @@ mod mcp;
 mod model;
 mod options;
 mod permissions;
+mod sdk;
 mod session;
 
 use std::path::PathBuf;
@@ -36,6 +38,9 @@ pub struct Cli {
 pub enum Command {
     /// Run one prompt headless, as -p does
     Run(Box<Options>),
+    /// Serve an editor over the Agent Client Protocol, on standard input and output
+    #[command(visible_alias = "app-server")]
+    Acp(Box<acp::AcpCommand>),
     /// Store, remove and list providers' keys
     #[command(subcommand)]
     Auth(AuthCommand),
@@ -77,15 +82,16 @@ impl Cli {
         match self.command {
             Some(Command::Run(mut options)) => {
                 options.headless.print = true;
-                runtime::launch(options.resolve()?)
+                options.run()
             }
+            Some(Command::Acp(acp)) => acp.run(),
             Some(Command::Auth(action)) => action.run(),
             Some(Command::Mcp(action)) => action.run(),
             Some(Command::Doctor { live, model, trust }) => runtime::doctor(model, live, trust),
             Some(Command::Replay { file, verify }) => runtime::replay(&file, verify),
             Some(Command::Relay { listen }) => runtime::relay(&listen),
             Some(Command::Schema) => runtime::print(&format!("{:#}", *SCHEMA)).map(|()| 0),
-            None => runtime::launch(self.options.resolve()?),
+            None => self.options.run(),
         }
     }
 }

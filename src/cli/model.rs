@@ -1,7 +1,7 @@
 //! The flags that choose the model, and what it is told and offered.
 
 use clap::Args;
-use serde_json::{Value, json};
+use serde_json::json;
 
 use crate::domain::settings::Level;
 use crate::runtime::Launch;
@@ -16,15 +16,18 @@ pub struct ModelFlags {
     /// How hard the model thinks: none, minimal, low, medium, high, xhigh, max or ultracode
     #[arg(long, value_name = "LEVEL")]
     effort: Option<Level>,
-    /// Think with this many tokens; 0 switches thinking off
-    #[arg(long, value_name = "TOKENS")]
-    thinking: Option<u64>,
+    /// Think with this many tokens; 0 or `disabled` switches thinking off, and `adaptive` on
+    #[arg(long, alias = "max-thinking-tokens", value_name = "TOKENS", value_parser = parse_thinking)]
+    thinking: Option<Thinking>,
     /// Finish a turn with this model while the usual one is overloaded or out of reach
     #[arg(long, value_name = "MODEL")]
     fallback_model: Option<String>,
     /// Replace the system prompt
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     system_prompt: Option<String>,
+    /// Replace the system prompt with the text of a file
+    #[arg(long, value_name = "FILE", conflicts_with = "system_prompt")]
+    system_prompt_file: Option<String>,
     /// Add to the system prompt
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     append_system_prompt: Option<String>,
@@ -36,23 +39,43 @@ pub struct ModelFlags {
     no_auto_compact: bool,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Thinking {
+    Adaptive,
+    Tokens(u64),
+}
+
 impl ModelFlags {
     pub fn apply(self, launch: &mut Launch) -> Result<(), String> {
         launch.set("model", self.model);
         launch.set("fallback_model", self.fallback_model);
         launch.set("effort", self.effort);
         launch.set("auto_compact", self.no_auto_compact.then_some(false));
+        launch.system_prompt_file = self.system_prompt_file;
         let config = &mut launch.config;
         // Either flag wins over all that the files say of thinking.
         if self.effort.is_some() || self.thinking.is_some() {
-            config.layers.run["thinking"] = Value::Null;
-            config.layers.run["thinking_budget"] = json!(self.thinking);
+            let (is_on, budget) = match self.thinking {
+                Some(Thinking::Adaptive) => (Some(true), None),
+                Some(Thinking::Tokens(tokens)) => (None, Some(tokens)),
+                None => (None, None),
+            };
+            config.layers.run["thinking"] = json!(is_on);
+            config.layers.run["thinking_budget"] = json!(budget);
         }
         config.system_prompt = self.system_prompt;
         config.append_system_prompt = self.append_system_prompt;
         let tools = self.tools.filter(|it| it != "default");
         config.tools = tools.as_deref().map(parse_tools).transpose()?;
         Ok(())
+    }
+}
+
+fn parse_thinking(text: &str) -> Result<Thinking, &'static str> {
+    match text {
+        "adaptive" => Ok(Thinking::Adaptive),
+        "disabled" => Ok(Thinking::Tokens(0)),
+        _ => text.parse().map(Thinking::Tokens).or(Err("expected a number, adaptive or disabled")),
     }
 }
 

@@ -8,8 +8,9 @@ use super::headless::HeadlessFlags;
 use super::limits::LimitFlags;
 use super::model::ModelFlags;
 use super::permissions::PermissionFlags;
+use super::sdk::SdkFlags;
 use super::session::SessionFlags;
-use crate::runtime::Launch;
+use crate::runtime::{self, Launch};
 
 #[derive(Debug, Args)]
 pub struct Options {
@@ -36,18 +37,30 @@ pub struct Options {
     pub headless: HeadlessFlags,
     #[command(flatten)]
     limits: LimitFlags,
+    #[command(flatten)]
+    sdk: SdkFlags,
 }
 
 impl Options {
+    pub fn run(self) -> Result<u8, String> {
+        let is_duplex = self.headless.is_duplex();
+        let result = self.resolve().and_then(runtime::launch);
+        if is_duplex && let Err(why) = &result {
+            runtime::sdk::decline(why);
+        }
+        result
+    }
+
     pub fn resolve(self) -> Result<Launch, String> {
         let mut launch = Launch { verbose: self.verbose, record: self.record, ..Launch::default() };
         launch.set("plain", self.plain.then_some(true));
         self.model.apply(&mut launch)?;
-        self.session.apply(&mut launch);
+        self.session.apply(&mut launch)?;
         self.permissions.apply(&mut launch)?;
         self.mcp.apply(&mut launch);
         self.headless.apply(self.prompt, &mut launch);
         self.limits.apply(&mut launch);
+        self.sdk.apply(&mut launch)?;
         Ok(launch)
     }
 }

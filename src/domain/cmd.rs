@@ -40,6 +40,8 @@ pub enum Cmd {
     ReadStdin {
         by_line: bool,
     },
+    /// Checks and shrinks the images of a prompt, which are in base64.
+    LoadImages(Vec<String>),
     /// In the TUI, the text appears once the screen has been given back.
     Print(Stream, String),
     Personal(super::personal::Job),

@@ -83,12 +83,12 @@ impl Rule {
         Self::new(tool, absolute(path) + below)
     }
 
-    pub(super) fn tool(&self) -> &str {
+    pub fn tool(&self) -> &str {
         &self.tool
     }
 
     /// `None` if the rule is for every use of its tool.
-    pub(super) fn pattern(&self) -> Option<&str> {
+    pub fn pattern(&self) -> Option<&str> {
         self.pattern.as_deref().filter(|pattern| *pattern != "*")
     }
 

@@ -186,6 +186,7 @@ impl Loop {
             Cmd::Personal(job) => super::personal::start(job, &self.executor),
             Cmd::Window(request) => self.window.run(request),
             Cmd::ReadStdin { by_line } => stdin::read(by_line, self.to_inbox.clone()),
+            Cmd::LoadImages(encoded) => super::sdk::load_images(encoded, &self.executor),
             Cmd::Print(stream, text) => self.print(stream, &text)?,
             Cmd::Suspend => {
                 self.own.extend(self.terminal.as_mut().map(Terminal::suspend).transpose()?)

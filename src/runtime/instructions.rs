@@ -3,8 +3,10 @@
 use std::path::Path;
 
 use super::executor::Executor;
+use super::setup::selection::Selection;
 use crate::app::Msg;
-use crate::domain::{Effect, Instructions, Refresh, Refreshed};
+use crate::domain::settings::Scope;
+use crate::domain::{Bucket, Effect, Instructions, Layer, Refresh, Refreshed};
 use crate::host::credentials::Credentials;
 use crate::host::instructions::Sources;
 use crate::policy::{Mode, Policy, Verdict};
@@ -14,6 +16,7 @@ pub struct Reader {
     sources: Sources,
     /// A project's file may import what `Read` could read without asking.
     policy: Policy,
+    pub(super) selection: Selection,
 }
 
 impl Reader {
@@ -24,11 +27,21 @@ impl Reader {
         let mut policy = Policy { mode: Mode::Default, lifted: Vec::new(), ..policy.clone() };
         policy.workspace = vec![project.into(), sources.root().into()];
         policy.allow.retain(|rule| !rule.covers_tool("Read"));
-        Self { sources, policy }
+        Self { sources, policy, selection: Selection::default() }
     }
 
     pub fn load(&self) -> Instructions {
-        self.sources.load(&|path| self.admit(path))
+        let (mut all, mut is_kept) = (self.sources.load(&|path| self.admit(path)), true);
+        all.files.retain(|file| {
+            is_kept = match file.layer {
+                Layer::User | Layer::Notes(Bucket::User) => self.selection.has(Scope::User),
+                Layer::Project => self.selection.has(Scope::Project),
+                Layer::Local | Layer::Notes(_) => self.selection.has(Scope::Local),
+                Layer::Import => is_kept,
+            };
+            is_kept
+        });
+        all
     }
 
     pub fn refresh(&self, Refresh { notes }: Refresh) -> Refreshed {

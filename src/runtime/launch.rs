@@ -15,6 +15,7 @@ use super::model::Models;
 use super::record::Recorder;
 use super::sessions::{Resume, Sessions};
 use super::setup::load::Sources;
+use super::setup::selection::Selection;
 use super::setup::start;
 use super::terminal;
 use crate::app::{self, Boot, Config, FrontEnd};
@@ -31,6 +32,8 @@ pub struct Launch {
     pub config: Config,
     /// Inline JSON, or the path of a file.
     pub json_schema: Option<String>,
+    pub system_prompt_file: Option<String>,
+    pub selection: Selection,
     pub allow: Vec<Rule>,
     pub deny: Vec<Rule>,
     /// `--add-dir`.
@@ -69,7 +72,8 @@ pub struct Headless {
 pub fn launch(launch: Launch) -> Result<u8, String> {
     let clock = Clock::start();
     let servers = super::mcp::load::Named::from_flags(&launch.mcp_configs, launch.is_mcp_strict)?;
-    let sources = Sources { servers, ..Sources::locate(launch.trust)? };
+    let sources =
+        Sources { servers, selection: launch.selection, ..Sources::locate(launch.trust)? };
     let Sources { project, wych_home, credentials, .. } = sources.clone();
     let verbose = launch.verbose || is_set("WYCH_DEBUG");
     log::start(wych_home.join("logs/wych.log"), credentials.clone(), verbose);
@@ -77,6 +81,10 @@ pub fn launch(launch: Launch) -> Result<u8, String> {
     let front_end = front_end(launch.headless)?;
     let can_ask = matches!(front_end, FrontEnd::Tui(_));
     let mut config = complete(launch.config, launch.json_schema.as_deref(), &front_end)?;
+    if let Some(path) = &launch.system_prompt_file {
+        config.system_prompt =
+            Some(read(path).map_err(|why| format!("--system-prompt-file: {why}"))?);
+    }
     let mut warnings = Vec::new();
     let settings = sources.configure(&mut config, can_ask, &mut warnings)?;
     let mut sessions = Sessions::new(&wych_home, &project, credentials.clone());
@@ -88,7 +96,8 @@ pub fn launch(launch: Launch) -> Result<u8, String> {
         sources.policy(&config, &settings, [launch.allow, launch.deny], &launch.folders)?;
     let is_lifted = |guard: &Guard| launch.unrestricted || is_set(guard.variable());
     policy.lifted = Guard::ALL.into_iter().filter(is_lifted).collect();
-    let reader = Reader::new(&policy, &project, credentials.clone());
+    let mut reader = Reader::new(&policy, &project, credentials.clone());
+    reader.selection = sources.selection.clone();
     let instructions = reader.load();
     let is_repository = project.ancestors().any(|dir| dir.join(".git").exists());
     let seed = Uuid::new_v4().as_u64_pair().1;
@@ -171,7 +180,7 @@ fn complete(mut config: Config, schema: Option<&str>, front: &FrontEnd) -> Resul
     let schema = schema.map(read_schema).transpose();
     config.output_schema = schema.map_err(|cause| format!("--json-schema: {cause}"))?;
     let limits = &mut config.limits;
-    if let FrontEnd::Headless { .. } = front {
+    if matches!(front, FrontEnd::Headless { .. }) && config.client.editor.is_none() {
         limits.max_turns.get_or_insert(HEADLESS_MAX_TURNS);
     }
     Ok(config)
@@ -181,7 +190,10 @@ fn read_schema(source: &str) -> Result<serde_json::Value, String> {
     if source.trim_start().starts_with('{') {
         return serde_json::from_str(source).map_err(|error| error.to_string());
     }
-    let bytes = fs::read(source).map_err(|error| format!("{source}: {error}"))?;
-    let text = encoding_rs::UTF_8.decode(&bytes).0;
-    serde_json::from_str(&text).map_err(|error| format!("{source}: {error}"))
+    serde_json::from_str(&read(source)?).map_err(|error| format!("{source}: {error}"))
+}
+
+fn read(path: &str) -> Result<String, String> {
+    let bytes = fs::read(path).map_err(|error| format!("{path}: {error}"))?;
+    Ok(encoding_rs::UTF_8.decode(&bytes).0.replace("\r\n", "\n"))
 }

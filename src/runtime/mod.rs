@@ -1,6 +1,7 @@
 //! The event loop and the executor: runs the reducer's commands and feeds back what came of them.
 #![allow(clippy::disallowed_methods, clippy::disallowed_types, clippy::disallowed_macros)]
 
+pub mod acp;
 mod agents;
 mod clipboard;
 mod clock;
@@ -16,6 +17,7 @@ mod personal;
 mod record;
 mod remote;
 mod replay;
+pub mod sdk;
 mod sessions;
 mod setup;
 mod signals;
@@ -27,5 +29,5 @@ pub use launch::{Headless, Launch, launch, print};
 pub use mcp::{Mcp, McpScope, mcp};
 pub use remote::relay;
 pub use replay::replay;
-pub use sessions::Resume;
+pub use sessions::{Fork, Resume};
 pub use setup::{Auth, auth, doctor};

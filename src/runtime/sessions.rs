@@ -12,7 +12,8 @@ use crate::domain::{Entry, Meta, Session, SessionId};
 use crate::host::credentials::Credentials;
 use crate::host::sessions::{Journal, Opened, Store};
 use crate::host::{files, paths};
-use crate::ui::export;
+use crate::ui::sdk::ids;
+use crate::ui::{export, sessions};
 
 /// Which session to start with.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -24,6 +25,19 @@ pub enum Resume {
     Newest,
     Existing(SessionId),
     OrCreate(SessionId),
+    /// Under an id that nobody else can know.
+    New(SessionId),
+    Fork(Fork),
+}
+
+/// A copy of a saved session, to go on in.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Fork {
+    /// `None` for the folder's latest.
+    pub of: Option<SessionId>,
+    pub id: Option<SessionId>,
+    /// The `uuid` of the last message to keep.
+    pub until: Option<String>,
 }
 
 pub struct Sessions {
@@ -49,6 +63,8 @@ impl Sessions {
         warnings: &mut Vec<String>,
     ) -> Result<Session, String> {
         let id = match resume {
+            Resume::New(id) => return self.begin(Session::new(id, self.project.clone()), warnings),
+            Resume::Fork(fork) => return self.begin(self.copy(fork)?, warnings),
             Resume::Unspecified if auto_resume => self.last().map(|meta| meta.id),
             Resume::Unspecified | Resume::Nothing => None,
             Resume::Newest => self.store.newest(&self.project),
@@ -66,6 +82,24 @@ impl Sessions {
 
     pub fn store(&self) -> Store {
         self.store.clone()
+    }
+
+    fn begin(&mut self, session: Session, warnings: &mut Vec<String>) -> Result<Session, String> {
+        Ok(self.take_up(self.create(session)?, warnings))
+    }
+
+    fn copy(&self, Fork { of, id, until }: Fork) -> Result<Session, String> {
+        let of = of.or_else(|| self.store.newest(&self.project)).ok_or("No session to fork.")?;
+        let id = id.unwrap_or_else(|| Uuid::new_v4().into());
+        match (self.store.exists(&of), self.store.exists(&id)) {
+            (false, _) => return Err(format!("No session {of}.")),
+            (_, true) => return Err(format!("There is a session {id} already.")),
+            _ => {}
+        }
+        let session =
+            self.store.read(&of).map_err(|it| format!("Cannot open session {of}: {it}"))?;
+        let last = until.map(|uuid| ids::find(&uuid, &of, &session.messages)).transpose()?;
+        Ok(sessions::copy(session, last.map_or(usize::MAX, |last| last + 1), id))
     }
 
     /// The session to offer on the start screen.

@@ -18,6 +18,7 @@ mod vim;
 
 use crate::agent::Core;
 use crate::ui::Screen;
+use crate::ui::client::Offer;
 pub use crate::ui::composer::popup::Completion;
 use crate::ui::overlay::fuzzy::Query;
 use crate::ui::transcript::Level;
@@ -112,6 +113,22 @@ pub fn run(line: &str, core: &mut Core, screen: &mut Screen) -> Option<Result<()
 pub fn run_unseen(line: &str, core: &mut Core) -> Option<Result<String, String>> {
     let (name, arguments) = split(line.trim())?;
     Some(find(name)?.run?(arguments, core))
+}
+
+/// Why `line` cannot be run, if it is a command that needs a screen.
+pub fn refuse_unseen(line: &str) -> Option<String> {
+    let command = find(split(line.trim())?.0).filter(|command| command.needs_screen())?;
+    Some(format!("/{} works only in the terminal.", command.name))
+}
+
+/// The commands that a client can offer.
+pub fn offers(_: &Core) -> Vec<Offer> {
+    let offers = COMMANDS.iter().filter(|command| !command.needs_screen()).map(|command| Offer {
+        name: command.name.into(),
+        arguments: command.arguments.into(),
+        help: command.help.into(),
+    });
+    offers.collect()
 }
 
 /// A name and its arguments. A line that starts with a path, such as `/etc/hosts`, has none.

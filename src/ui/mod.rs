@@ -1,8 +1,10 @@
 //! The front ends' own state, each part beside its view. A part hands its parent a typed outcome
 //! and never touches the agent.
 
+pub mod acp;
 pub mod approval;
 pub mod buddy;
+pub mod client;
 pub mod composer;
 pub mod context;
 pub mod export;
@@ -17,6 +19,7 @@ pub mod personal;
 pub mod plain;
 pub mod remote;
 mod screen;
+pub mod sdk;
 pub mod sessions;
 pub mod setup;
 pub mod status;

@@ -2,6 +2,7 @@
 #![allow(clippy::disallowed_methods, clippy::disallowed_types, clippy::disallowed_macros)]
 
 mod architecture;
+mod clients;
 mod composer;
 mod context;
 mod fleet;

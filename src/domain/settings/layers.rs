@@ -22,6 +22,8 @@ pub enum Scope {
     Local,
     /// One of Claude Code's files. Only its `permissions` are read, and it is never written.
     Claude,
+    /// From `--settings`. It is never written.
+    Given,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use crate::domain::mcp::{Entry, KEY};
-use crate::domain::settings::{Grant, Layer};
+use crate::domain::settings::{Grant, Layer, Scope};
 use crate::host::mcp::files::{self, Configs, Listed};
 use crate::runtime::setup::load::Sources;
 
@@ -89,6 +89,8 @@ fn in_files(sources: &Sources, in_settings: Vec<List>) -> Vec<List> {
     if project.join(".wych") != *wych_home {
         lists.push(read(project.join(".wych").join(FILE), false));
     }
+    lists
+        .retain(|it| sources.selection.has(if it.is_users { Scope::User } else { Scope::Project }));
     lists.extend(in_settings);
     lists.sort_by_key(|list| !list.is_users);
     lists

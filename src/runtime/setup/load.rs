@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use serde_json::{Value, json};
 
 use super::keys::Keys;
+use super::selection::Selection;
 use crate::domain::settings::{FOLDERS, Grant, Layer, Layers, Scope};
 use crate::domain::setup::{Found, Loaded};
 use crate::domain::{Settings, parse_seconds};
@@ -31,6 +32,7 @@ pub struct Sources {
     /// `--trust`.
     pub trusts_all: bool,
     pub servers: mcp::load::Named,
+    pub selection: Selection,
 }
 
 impl Sources {
@@ -39,7 +41,8 @@ impl Sources {
         let home = paths::resolve(&env::home_dir().ok_or("No home folder: set HOME.")?);
         let wych_home = var("WYCH_HOME").map_or_else(|| home.join(".wych"), |it| project.join(it));
         let (wych_home, credentials) = (paths::resolve(&wych_home), Credentials::default());
-        Ok(Self { project, home, wych_home, credentials, trusts_all, servers: Default::default() })
+        let (servers, selection) = Default::default();
+        Ok(Self { project, home, wych_home, credentials, trusts_all, servers, selection })
     }
 
     pub fn trust(&self) -> Trust {
@@ -57,11 +60,15 @@ impl Sources {
     pub fn load(&self) -> Result<Loaded, String> {
         let answers = LazyCell::new(|| self.trust().answers());
         let answer = |grant: &Grant| answers.as_ref().ok()?.get(&grant.digest).copied();
-        let is_trusted = |grant: &Grant| self.trusts_all || answer(grant) == Some(true);
+        let has_project = self.selection.has(Scope::Project) || self.selection.has(Scope::Local);
+        let is_trusted =
+            |grant: &Grant| has_project && (self.trusts_all || answer(grant) == Some(true));
         let (mut layers, mut found, mut warnings) = (Layers::default(), Found::default(), vec![]);
         let mut servers = Vec::new();
-        for mut file in self.files() {
-            match settings::read(&file.path).and_then(|text| file.read(&text, check)) {
+        for mut file in self.files().into_iter().chain(self.selection.given(&self.project)?) {
+            let is_read = file.scope != Scope::Given && self.selection.has_file(&file);
+            let text = if is_read { settings::read(&file.path) } else { Ok(String::new()) };
+            match text.and_then(|text| file.read(&text, check)) {
                 Ok(more) => warnings.extend(more),
                 Err(why) if file.scope == Scope::Claude => warnings.push(format!("Ignored {why}")),
                 Err(why) => return Err(why),

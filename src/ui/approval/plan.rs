@@ -10,12 +10,13 @@ use crate::ui::external::{self, AfterGuest};
 use crate::ui::transcript::Level;
 
 pub const TITLE: &str = "Go ahead with this plan?";
+pub const WITH_EDITS: &str = "Yes, and accept edits";
 pub(super) const EDIT: usize = 4;
 
 /// `after` is the mode that a plain yes leads to.
 pub(super) fn choices(after: Mode) -> Vec<Choice> {
     let yes = match after {
-        Mode::Default => vec![(ONCE, "Yes".into()), (ALWAYS, "Yes, and accept edits".into())],
+        Mode::Default => vec![(ONCE, "Yes".into()), (ALWAYS, WITH_EDITS.into())],
         mode => vec![(ONCE, format!("Yes, in {mode} mode"))],
     };
     let others = [(NO, "No (Esc)"), (INSTEAD, "No, change this…"), (EDIT, "Edit it myself…")];

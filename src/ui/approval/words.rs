@@ -104,7 +104,7 @@ pub fn reason(call: &Call, approval: &Approval) -> Option<String> {
     })
 }
 
-pub(super) fn always(rules: &[Rule]) -> Option<String> {
+pub fn always(rules: &[Rule]) -> Option<String> {
     let rules: Vec<_> = rules.iter().map(Rule::in_words).collect();
     (!rules.is_empty()).then(|| format!("Yes, and allow {} until wych exits", rules.join(" and ")))
 }

@@ -5,8 +5,8 @@ use wych_widgets::text::Styled;
 use wych_widgets::theme::Theme;
 
 use super::items::{Kind, pieces};
-use crate::agent::Core;
 use crate::agent::window::size::{self, short};
+use crate::agent::{Agent, Core};
 use crate::ui::Screen;
 use crate::ui::overlay::Text;
 
@@ -55,28 +55,43 @@ fn headline(Core { agent, shared, .. }: &Core, theme: &Theme) -> Styled {
     Styled::new(&used, theme.text).with(&limit, theme.dim)
 }
 
-/// The categories are estimates, scaled so that they add up to the provider's count.
-fn slices(Core { agent, .. }: &Core, theme: &Theme) -> Vec<Slice> {
-    let slice = |name, glyph, style, tokens| Slice { name, glyph, style, tokens };
+/// What fills the window, and last what is free. These are estimates, scaled so that they add up to
+/// the provider's count.
+pub fn categories(agent: &Agent) -> [(&'static str, u64); 8] {
     let of = |kinds: &[Kind]| {
         let pieces = pieces(agent.history()).filter(|piece| kinds.contains(&piece.kind));
         pieces.map(|piece| piece.tokens).sum()
     };
-    let talk = of(&[Kind::Prompt, Kind::Reply, Kind::Reasoning]);
-    let mut slices = vec![
-        slice("System prompt", "█", theme.syntax_keyword, size::text(&agent.setup.system)),
-        slice("Tool definitions", "▓", theme.syntax_type, agent.setup.tool_tokens()),
-        slice("Instructions and notes", "▒", theme.syntax_number, of(&[Kind::Notice])),
-        slice("Summary", "▞", theme.warning, of(&[Kind::Summary])),
-        slice("Messages", "■", theme.accent, talk),
-        slice("Tool calls", "▚", theme.syntax_function, of(&[Kind::Call])),
-        slice("Tool results", "▆", theme.success, of(&[Kind::Result])),
+    let mut all = [
+        ("System prompt", size::text(&agent.setup.system)),
+        ("Tool definitions", agent.setup.tool_tokens()),
+        ("Instructions and notes", of(&[Kind::Notice])),
+        ("Summary", of(&[Kind::Summary])),
+        ("Messages", of(&[Kind::Prompt, Kind::Reply, Kind::Reasoning])),
+        ("Tool calls", of(&[Kind::Call])),
+        ("Tool results", of(&[Kind::Result])),
+        ("Free", 0),
     ];
-    let fill = agent.fill();
-    let scale = fill.tokens as f64 / total(&slices);
-    slices.iter_mut().for_each(|slice| slice.tokens = (slice.tokens as f64 * scale).round() as u64);
-    slices.push(slice("Free", "·", theme.dim, fill.window.saturating_sub(fill.tokens)));
-    slices
+    let (fill, [used @ .., (_, free)]) = (agent.fill(), &mut all);
+    let scale = fill.tokens as f64 / used.iter().map(|it| it.1).sum::<u64>().max(1) as f64;
+    used.iter_mut().for_each(|(_, tokens)| *tokens = (*tokens as f64 * scale).round() as u64);
+    *free = fill.window.saturating_sub(fill.tokens);
+    all
+}
+
+fn slices(core: &Core, theme: &Theme) -> Vec<Slice> {
+    let looks = [
+        ("█", theme.syntax_keyword),
+        ("▓", theme.syntax_type),
+        ("▒", theme.syntax_number),
+        ("▞", theme.warning),
+        ("■", theme.accent),
+        ("▚", theme.syntax_function),
+        ("▆", theme.success),
+        ("·", theme.dim),
+    ];
+    let slices = categories(&core.agent).into_iter().zip(looks);
+    slices.map(|((name, tokens), (glyph, style))| Slice { name, glyph, style, tokens }).collect()
 }
 
 fn total(slices: &[Slice]) -> f64 {

@@ -28,7 +28,8 @@ pub fn render(meta: &Meta, parts: &[Part]) -> String {
     printable(&(blocks.join("\n\n") + "\n")).into_owned()
 }
 
-fn fenced(language: &str, text: &str) -> String {
+/// A code block that nothing in `text` can end.
+pub fn fenced(language: &str, text: &str) -> String {
     let text = printable(text);
     let longest = text.split(|c| c != '`').map(str::len).max().unwrap_or(0);
     let fence = "`".repeat(longest.max(2) + 1);

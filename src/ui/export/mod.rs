@@ -6,6 +6,8 @@ mod markdown;
 
 use std::collections::HashMap;
 
+pub use markdown::fenced;
+
 use crate::domain::sessions::ExportFormat;
 use crate::domain::{Block, Fact, Image, Meta, Outcome, Role, Session, ToolCall};
 use crate::tools;

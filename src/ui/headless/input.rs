@@ -5,9 +5,11 @@ use std::mem;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
-use super::warn;
-use crate::domain::{Cmd, Role, Stamp};
+use super::{Submission, warn};
+use crate::agent::Ending;
+use crate::domain::{Block, Cmd, Image, Role, Stamp};
 
 /// A pipe that a parent process left open looks just like one that is slow, and only this wait
 /// keeps the first kind from hanging a run.
@@ -30,6 +32,11 @@ pub enum Piped {
     Began,
     /// All of the input, or one line of it.
     Text(String),
+    /// A line that cannot be used, by its start. The next one is read as usual.
+    Skipped {
+        head: String,
+        cause: String,
+    },
     Ended,
     Failed(String),
 }
@@ -38,8 +45,9 @@ pub enum Piped {
 pub enum Step {
     /// Earlier conversation, which gets no answer.
     Seed(Role, String),
-    Prompt(String),
-    Reject(String),
+    Prompt(Submission),
+    /// The prompt with this id ends before it has begun.
+    Reject(Value, Ending),
     Finish,
 }
 
@@ -51,7 +59,9 @@ pub struct Input {
     /// Text, or bare messages, that are acted on together when the input ends.
     gathered: Vec<(Role, String)>,
     lines: usize,
-    has_prompted: bool,
+    needs_prompt: bool,
+    /// The images of the first step are being loaded.
+    is_loading: bool,
     is_closed: bool,
     steps: VecDeque<Step>,
 }
@@ -64,7 +74,8 @@ impl Input {
             give_up_at: (source == Source::StdinIfPrompt).then_some(at + STDIN_PATIENCE),
             gathered: Vec::new(),
             lines: 0,
-            has_prompted: false,
+            needs_prompt: true,
+            is_loading: false,
             is_closed: false,
             steps: VecDeque::new(),
         };
@@ -90,7 +101,9 @@ impl Input {
             Piped::Text(text) if text.trim().is_empty() => {}
             Piped::Text(text) => self.gathered.push((Role::User, text)),
             Piped::Ended => self.close(),
-            Piped::Failed(cause) => self.reject(format!("Cannot read standard input: {cause}")),
+            Piped::Skipped { cause, .. } | Piped::Failed(cause) => {
+                self.reject(format!("Cannot read standard input: {cause}"));
+            }
         }
     }
 
@@ -104,7 +117,68 @@ impl Input {
             )));
             self.close();
         }
-        self.steps.pop_front()
+        if let Some(Step::Prompt(first)) = self.steps.front_mut()
+            && !first.images.is_empty()
+        {
+            self.is_loading = true;
+            cmds.push(Cmd::LoadImages(mem::take(&mut first.images)));
+        }
+        self.steps.pop_front_if(|_| !self.is_loading)
+    }
+
+    pub fn attach(&mut self, images: Result<Vec<Image>, String>) {
+        self.is_loading = false;
+        match (self.steps.front_mut(), images) {
+            (Some(Step::Prompt(first)), Ok(images)) => {
+                first.prompt.attachments.extend(images.into_iter().map(Block::Image));
+            }
+            (Some(step), Err(why)) => step.forestall(Ending::Failed(why)),
+            _ => {}
+        }
+    }
+
+    pub fn is_by_line(&self) -> bool {
+        self.source == Source::StreamJson
+    }
+
+    /// A client may leave without having sent a prompt.
+    pub fn expect_no_prompt(&mut self) {
+        self.needs_prompt = false;
+    }
+
+    pub fn submit(&mut self, prompt: Submission) {
+        let seeds = self.gathered.drain(..).map(|(role, text)| Step::Seed(role, text));
+        self.steps.extend(seeds.chain([Step::Prompt(prompt)]));
+        self.needs_prompt = false;
+    }
+
+    /// Takes one message of stream-json. A prompt in an envelope is answered without waiting.
+    pub fn accept(&mut self, line: &Value) -> Result<(), String> {
+        match Submission::read(line)? {
+            (Role::User, prompt) if line.get("message").is_some() => self.submit(prompt),
+            (role, said) if said.images.is_empty() => self.gathered.push((role, said.prompt.text)),
+            _ => return Err(r#"only a message in {"type":"user",…} can hold images"#.into()),
+        }
+        Ok(())
+    }
+
+    /// Gives a prompt that cannot be used its result, in its turn.
+    pub fn refuse(&mut self, why: String) {
+        self.steps.push_back(Step::Reject(Value::Null, Ending::Failed(why)));
+    }
+
+    /// Cancels the prompts that wait, if `is_meant` accepts their ids.
+    pub fn cancel(&mut self, mut is_meant: impl FnMut(&Value) -> bool) {
+        for step in &mut self.steps {
+            if matches!(step, Step::Prompt(prompt) if is_meant(&prompt.id)) {
+                step.forestall(Ending::Cancelled);
+            }
+        }
+    }
+
+    pub fn cancel_next(&mut self) {
+        let mut is_first = true;
+        self.cancel(|_| mem::take(&mut is_first));
     }
 
     fn read_line(&mut self, line: &str) {
@@ -112,14 +186,9 @@ impl Input {
         if line.trim().is_empty() {
             return;
         }
-        match parse_line(line) {
-            Ok((message, is_enveloped)) => {
-                self.gathered.push(message);
-                if is_enveloped && self.ends_with_user() {
-                    self.release();
-                }
-            }
-            Err(cause) => self.reject(format!("Line {} of standard input: {cause}", self.lines)),
+        let parsed = line.parse::<Value>().map_err(|error| error.to_string());
+        if let Err(cause) = parsed.and_then(|line| self.accept(&line)) {
+            self.reject(format!("Line {} of standard input: {cause}", self.lines));
         }
     }
 
@@ -132,49 +201,28 @@ impl Input {
             }
             _ => self.gathered.push((Role::User, argument)),
         }
-        if self.ends_with_user() {
-            self.release();
+        if let Some((_, text)) = self.gathered.pop_if(|(role, _)| *role == Role::User) {
+            self.submit(Submission::of(text));
         } else if !self.gathered.is_empty() {
             return self.reject("The last message on standard input must be the user's.".into());
-        } else if !self.has_prompted {
+        } else if self.needs_prompt {
             return self.reject("No prompt: give one as an argument or on standard input.".into());
         }
         self.is_closed = true;
         self.steps.push_back(Step::Finish);
     }
 
-    fn ends_with_user(&self) -> bool {
-        matches!(self.gathered.last(), Some((Role::User, _)))
-    }
-
-    fn release(&mut self) {
-        let prompt = self.gathered.pop().map(|(_, text)| Step::Prompt(text));
-        let seeds = self.gathered.drain(..).map(|(role, text)| Step::Seed(role, text));
-        self.steps.extend(seeds.chain(prompt));
-        self.has_prompted = true;
-    }
-
     fn reject(&mut self, why: String) {
         self.is_closed = true;
-        self.steps.extend([Step::Reject(why), Step::Finish]);
+        self.refuse(why);
+        self.steps.push_back(Step::Finish);
     }
 }
 
-/// A message, and whether it came inside `{"type":…,"message":…}`.
-fn parse_line(line: &str) -> Result<((Role, String), bool), String> {
-    let value: serde_json::Value = serde_json::from_str(line).map_err(|error| error.to_string())?;
-    let enveloped = value.get("message");
-    let message = enveloped.unwrap_or(&value);
-    let role = Role::deserialize(&message["role"])
-        .map_err(|_| r#"`role` must be "user" or "assistant""#)?;
-    let content = &message["content"];
-    let texts: Option<Vec<_>> = match content.as_array() {
-        Some(blocks) => blocks.iter().map(|block| block["text"].as_str()).collect(),
-        None => content.as_str().map(|text| vec![text]),
-    };
-    let text = texts.ok_or("`content` must be a string or a list of text blocks")?.join("\n\n");
-    if text.trim().is_empty() {
-        return Err("`content` is empty".into());
+impl Step {
+    fn forestall(&mut self, ending: Ending) {
+        if let Self::Prompt(prompt) = self {
+            *self = Self::Reject(prompt.id.take(), ending);
+        }
     }
-    Ok(((role, text), enveloped.is_some()))
 }

@@ -1,15 +1,20 @@
 //! Headless mode: prompts from the command line and stdin, events to stdout, an exit code.
 
 mod input;
-mod json;
+pub(super) mod json;
 mod run;
+mod submission;
 
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 use wych_widgets::text::printable;
 
 pub use input::{Input, Piped, Source, Step};
 use run::Run;
+pub use submission::Submission;
 
+use super::client::{Client, Cx};
+use super::sdk::ids;
 use crate::agent::tree::Charter;
 use crate::agent::{Core, Ending, Event};
 use crate::domain::{Cmd, Entry, Message, Role, Stream};
@@ -25,6 +30,7 @@ pub enum Format {
 #[derive(Debug)]
 pub struct Headless {
     pub input: Input,
+    pub client: Option<Client>,
     format: Format,
     /// A terminal must not be sent a model's control sequences; a pipe gets its exact text.
     stdout_is_terminal: bool,
@@ -35,7 +41,7 @@ pub struct Headless {
 
 impl Headless {
     pub fn new(input: Input, format: Format, stdout_is_terminal: bool) -> Self {
-        Self { input, format, stdout_is_terminal, run: None, exit_code: None }
+        Self { input, client: None, format, stdout_is_terminal, run: None, exit_code: None }
     }
 
     pub fn exit_code(&self) -> u8 {
@@ -46,20 +52,70 @@ impl Headless {
         self.exit_code.is_some()
     }
 
-    /// Opens the run that answers one prompt.
-    pub fn begin(&mut self, core: &Core, cmds: &mut Vec<Cmd>) {
+    pub fn receive(&mut self, piped: Piped, core: &mut Core, cmds: &mut Vec<Cmd>) {
+        match &mut self.client {
+            Some(client) => client.receive(piped, Cx { core, input: &mut self.input, cmds }),
+            None => self.input.receive(piped),
+        }
+    }
+
+    /// Whether a program has taken charge, and decides what the user is shown.
+    pub fn is_driven(&self) -> bool {
+        match &self.client {
+            Some(Client::Sdk(sdk)) => sdk.is_connected(),
+            client => client.is_some(),
+        }
+    }
+
+    pub fn warn(&mut self, text: String, cmds: &mut Vec<Cmd>) {
+        match &mut self.client {
+            Some(Client::Editor(editor)) => editor.updates.warn(text),
+            _ => cmds.push(warn(text)),
+        }
+    }
+
+    /// Gives the prompt with this id its result, without a run.
+    pub fn reject(&mut self, id: Value, ending: &Ending, core: &Core, cmds: &mut Vec<Cmd>) {
+        if let Some(Client::Editor(editor)) = &mut self.client {
+            editor.begin(id);
+        }
+        self.end(ending, core, cmds);
+    }
+
+    /// Opens the run that answers the prompt with this id.
+    pub fn begin(&mut self, id: Value, core: &Core, cmds: &mut Vec<Cmd>) {
+        if let Some(Client::Editor(editor)) = &mut self.client {
+            editor.begin(id);
+        }
         self.run = Some(Run::new(core));
         self.stream(|| Some(json::init(core)), core, cmds);
     }
 
     pub fn observe(&mut self, event: &Event, core: &Core, cmds: &mut Vec<Cmd>) {
+        match &mut self.client {
+            Some(Client::Sdk(sdk)) => sdk.observe(event, core, cmds),
+            Some(Client::Editor(editor)) if !matches!(event, Event::Ended { .. }) => {
+                return editor.updates.observe(event, core, cmds);
+            }
+            _ => {}
+        }
         let Some(run) = &mut self.run else { return };
         run.observe(event);
         match event {
             Event::Appended(message) if self.format == Format::Text => {
                 self.print_message(message, cmds);
             }
-            Event::Appended(message) => self.stream(|| json::message(message, None), core, cmds),
+            Event::Appended(message) => {
+                let is_named = self.is_driven();
+                let event = || {
+                    let mut event = json::message(message, None)?;
+                    if is_named {
+                        event["uuid"] = ids::of(message, core).into();
+                    }
+                    Some(event)
+                };
+                self.stream(event, core, cmds);
+            }
             Event::Retrying(retry) if self.format == Format::Text => cmds.push(warn(retry)),
             Event::Retrying(retry) => self.stream(|| Some(json::retry(retry)), core, cmds),
             Event::Denied { call, reason } => {
@@ -80,6 +136,9 @@ impl Headless {
         let is_result = core.agent.is_idle();
         match self.format {
             _ if told.is_empty() => {}
+            _ if let Some(Client::Editor(editor)) = &mut self.client => {
+                editor.updates.say(&told, core, cmds);
+            }
             _ if !is_result => cmds.push(warn(&told)),
             Format::Text => cmds.push(self.print(&told, true)),
             Format::Json | Format::StreamJson => {}
@@ -99,6 +158,9 @@ impl Headless {
         cmds: &mut Vec<Cmd>,
     ) {
         match event {
+            _ if let Some(Client::Editor(editor)) = &mut self.client => {
+                editor.updates.observe_child(child, event, core, cmds);
+            }
             Event::Appended(message) if self.format == Format::Text => {
                 cmds.extend(message.calls().map(|call| {
                     warn(format_args!(
@@ -120,11 +182,15 @@ impl Headless {
     /// Closes the run with its result.
     pub fn end(&mut self, ending: &Ending, core: &Core, cmds: &mut Vec<Cmd>) {
         let run = self.run.take().unwrap_or_else(|| Run::new(core));
-        if self.exit_code() == 0 {
+        if let Some(Client::Editor(editor)) = &mut self.client {
+            return editor.end(ending, core, cmds);
+        }
+        // A program has seen each result, and takes a failed exit for a failure of the last one.
+        if self.exit_code() == 0 || self.is_driven() {
             self.exit_code = Some(run::Verdict::of(ending).exit_code);
         }
         if self.format != Format::Text {
-            return cmds.push(json::line(json::result(run, ending, core), core));
+            return self.emit(json::result(run, ending, core), core, cmds);
         }
         if let Some(output) = run.structured_output {
             cmds.push(self.print(&output.to_string(), true));
@@ -154,14 +220,16 @@ impl Headless {
         Cmd::Print(Stream::Stdout, format!("{text}{end}"))
     }
 
-    fn stream(
-        &self,
-        event: impl FnOnce() -> Option<serde_json::Value>,
-        core: &Core,
-        cmds: &mut Vec<Cmd>,
-    ) {
-        if self.format == Format::StreamJson {
-            cmds.extend(event().map(|event| json::line(event, core)));
+    fn stream(&mut self, event: impl FnOnce() -> Option<Value>, core: &Core, cmds: &mut Vec<Cmd>) {
+        if let Some(event) = (self.format == Format::StreamJson).then(event).flatten() {
+            self.emit(event, core, cmds);
+        }
+    }
+
+    fn emit(&mut self, event: Value, core: &Core, cmds: &mut Vec<Cmd>) {
+        match &mut self.client {
+            Some(Client::Sdk(sdk)) => cmds.extend(sdk.translate(event, core)),
+            _ => cmds.push(json::line(event, core)),
         }
     }
 }

@@ -56,15 +56,21 @@ pub fn clear(core: &mut Core, screen: &mut Screen) -> Result<(), String> {
     begin(Session::new(core.fresh_session_id(), core.record.meta.cwd.clone()), core, screen)
 }
 
-/// Goes on in a copy of the first `count` messages, and of the results of any calls in the last.
+/// Goes on in a copy of the first `count` messages.
 pub fn fork(count: usize, core: &mut Core, screen: &mut Screen) -> Result<(), String> {
-    let mut session = core.session();
+    let mut session = copy(core.session(), count, core.fresh_session_id());
+    session.meta.updated = core.now;
+    begin(session, core, screen)
+}
+
+/// Keeps the first `count` messages, and the results of any calls in the last.
+pub fn copy(mut session: Session, count: usize, id: SessionId) -> Session {
     let results = session.messages.get(count).filter(|next| next.results().next().is_some());
     session.messages.truncate(count + usize::from(results.is_some()));
     let meta = &mut session.meta;
     meta.title = format!("Fork of {}", meta.title).chars().take(MAX_TITLE_CHARS).collect();
-    (meta.id, meta.cost_usd, meta.updated) = (core.fresh_session_id(), 0.0, core.now);
-    begin(session, core, screen)
+    (meta.id, meta.cost_usd) = (id, 0.0);
+    session
 }
 
 fn begin(session: Session, core: &mut Core, screen: &mut Screen) -> Result<(), String> {

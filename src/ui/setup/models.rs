@@ -7,7 +7,7 @@ use crate::providers::{Listing, listed, services};
 use crate::ui::Screen;
 use crate::ui::overlay::{Cx, Flow, Handler, Item, Picked, Picker};
 
-pub(super) type Servers = [(Endpoint, Vec<String>)];
+pub type Servers = [(Endpoint, Vec<String>)];
 
 pub(super) fn endpoints(core: &Core) -> Vec<Endpoint> {
     let (var, current) = (|name: &str| core.found.var(name), &core.agent.setup.model.endpoint);
@@ -45,9 +45,12 @@ pub fn open(core: &mut Core, screen: &mut Screen) {
         .intro("Prices are per million tokens. /login adds a provider.");
     picker.empty = "Enter uses this name as it is".into();
     screen.overlays.open(picker, Choose);
-    let mut servers = endpoints(core);
-    servers.retain(|endpoint| !endpoint.first_party);
-    core.start(Job::ListModels(servers));
+    core.start(Job::ListModels(servers(core)));
+}
+
+/// The providers whose models only they can list.
+pub fn servers(core: &Core) -> Vec<Endpoint> {
+    endpoints(core).into_iter().filter(|endpoint| !endpoint.first_party).collect()
 }
 
 pub(super) fn show_servers(servers: &Servers, core: &Core, screen: &mut Screen) {

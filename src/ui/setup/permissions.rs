@@ -99,7 +99,7 @@ fn remove(entry: Entry, core: &mut Core) -> Result<String, String> {
             core.reconsider();
             Ok(format!("Removed {rule}."))
         }
-        Entry::Saved { scope: Scope::Claude, path, .. } => {
+        Entry::Saved { scope: Scope::Claude | Scope::Given, path, .. } => {
             Err(format!("wych never writes {}. Edit it, then /config reload.", path.display()))
         }
         Entry::Saved { scope, path, list, text } => {
