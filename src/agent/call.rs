@@ -6,11 +6,12 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 use super::{Context, Event, Memory, Report, prompt};
+use crate::domain::undo::Scope;
 use crate::domain::{
     Cmd, Effect, Fact, FileChange, OpId, Outcome, Question, Target, ToolCall, ToolJob,
 };
 use crate::policy::{Claim, Rule, Verdict};
-use crate::tools::{Plan, Toolset, ask_user_question, mcp};
+use crate::tools::{Plan, Toolset, ask_user_question, mcp, subject};
 
 /// How much of a running tool's output is kept for display.
 const MAX_LIVE_OUTPUT_BYTES: usize = 8 * 1024;
@@ -24,6 +25,8 @@ pub struct Call {
     pub effects: Vec<Effect>,
     /// The user wrote it, so it is not put to them.
     pub(super) is_the_users: bool,
+    /// What it may change, known once its paths are resolved.
+    pub(super) scope: Option<Scope>,
 }
 
 #[derive(Debug)]
@@ -81,7 +84,7 @@ impl Call {
             (false, true) => Stage::Done(Outcome::error(prompt::CUT_OFF_ARGUMENTS)),
             (false, false) => Stage::Done(Outcome::error(prompt::MALFORMED_ARGUMENTS)),
         };
-        Self { call, stage, effects: Vec::new(), is_the_users: false }
+        Self { call, stage, effects: Vec::new(), is_the_users: false, scope: None }
     }
 
     pub fn outcome(&self) -> Option<&Outcome> {
@@ -126,7 +129,11 @@ impl Call {
                     }
                     Plan::Run(_) => return,
                 },
-                Stage::Resolved { claim, paths } => self.decide(&claim, paths, memory, cx),
+                Stage::Resolved { claim, paths } => {
+                    let label = || format!("{} {}", self.call.name, subject(&self.call));
+                    self.scope = cx.shared.policy.scope(label, &self.effects, &claim, &paths);
+                    self.decide(&claim, paths, memory, cx)
+                }
                 waiting => {
                     self.stage = waiting;
                     return;

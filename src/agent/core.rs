@@ -19,6 +19,7 @@ pub struct Core {
     pub layers: Layers,
     pub found: Found,
     pub record: Record,
+    pub undo: super::undo::Undo,
     pub is_repository: bool,
     /// What enforces the sandbox or why nothing can, once that has been tried.
     pub sandbox: Option<Result<String, String>>,

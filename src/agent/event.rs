@@ -25,6 +25,8 @@ pub enum Event {
         purpose: Purpose,
         text: String,
     },
+    /// The answer to [`Core::ask_undo`](super::Core::ask_undo).
+    Undone(Box<super::undo::Undone>),
     Ended {
         ending: Ending,
         /// Prompts that the turn never reached.

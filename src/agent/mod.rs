@@ -32,6 +32,7 @@ mod switch;
 mod title;
 pub mod tree;
 mod turn;
+pub mod undo;
 pub mod window;
 
 use std::path::PathBuf;

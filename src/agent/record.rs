@@ -104,6 +104,15 @@ impl Record {
         is_due
     }
 
+    /// Journals a change to the history between turns.
+    pub(super) fn rewrite(&mut self, entries: Vec<Entry>, at: Stamp) -> Vec<Cmd> {
+        let mut cmds = Vec::new();
+        self.checkpoint(at, &mut cmds);
+        cmds.extend(entries.into_iter().map(Cmd::Journal));
+        self.is_mid_turn = true;
+        cmds
+    }
+
     fn checkpoint(&mut self, at: Stamp, cmds: &mut Vec<Cmd>) {
         self.meta.updated = at;
         cmds.push(Cmd::Journal(Entry::Meta(self.meta.clone())));

@@ -172,6 +172,7 @@ impl Agent {
         self.notices.extend(self.instruction_changes());
         self.announce_servers(cx);
         let mut message = Message::user(self.notices.drain(..).map(Block::notice).collect());
+        message.marks.sent = (!self.inbox.is_empty()).then(|| self.next_sent(cx.at));
         for Prompt { text, attachments, facts } in self.inbox.drain(..) {
             message.content.extend([Block::text(text)].into_iter().chain(attachments));
             message.marks.facts.extend(facts);

@@ -115,6 +115,7 @@ pub fn init(boot: Boot, at: Stamp) -> Result<(State, Vec<Cmd>), String> {
         layers,
         found,
         record,
+        undo: Default::default(),
         is_repository: boot.is_repository,
         sandbox: None,
         exit: None,

@@ -33,6 +33,7 @@ pub enum Msg {
     Stdin(Piped),
     Images(Result<Vec<crate::domain::Image>, String>),
     Sessions(crate::domain::sessions::Done),
+    Undo(crate::domain::undo::Done),
     Setup(crate::domain::setup::Done),
     Shell(crate::domain::shell::News),
     Remote(crate::domain::remote::Done),

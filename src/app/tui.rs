@@ -73,6 +73,7 @@ pub fn observe(core: &Core, screen: &mut Screen, event: Event) {
         Event::Warned(text) => transcript.note(Level::Warning, text),
         Event::Aside { purpose: Purpose::Suggestion, text } => draft::suggested(&text, screen),
         Event::Aside { .. } => {}
+        Event::Undone(undone) => crate::ui::undo::observe(*undone, core, screen),
         Event::Ended { ending, unsent } => {
             screen.window.turn_ended(&ending);
             let last = core.agent.history().last();

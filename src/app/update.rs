@@ -38,6 +38,7 @@ impl State {
             (Msg::Shell(news), front) => super::shell::receive(news, core, front, cmds),
             (Msg::Mcp(done), front) => super::mcp::receive(done, core, front, cmds),
             (Msg::Sessions(done), front) => sessions::receive(done, core, front, cmds),
+            (Msg::Undo(done), _) => core.receive_undo(done),
             (Msg::Instructions(result), front) => instructions::receive(result, core, front, cmds),
             (Msg::Setup(done), Front::Headless(it)) => headless::set_up(done, it, cmds),
             (Msg::Stdin(piped), Front::Headless(headless)) => headless.receive(piped, core, cmds),
@@ -89,7 +90,7 @@ impl State {
         let core = &mut self.core;
         for output in mem::take(&mut core.outputs) {
             match output {
-                Output::Cmd(cmd) => cmds.push(cmd),
+                Output::Cmd(cmd) => cmds.extend(core.watch_call(&cmd).into_iter().chain([cmd])),
                 Output::Child(id, event) => {
                     agents::observe(id, &event, core, &mut self.front, cmds)
                 }

@@ -27,6 +27,7 @@ pub enum Cmd {
     Journal(Entry),
     Agents(super::agents::Job),
     Sessions(super::sessions::Job),
+    Undo(super::undo::Job),
     Instructions(Refresh),
     Clipboard(Clipboard),
     Mcp(super::mcp::Job),

@@ -3,7 +3,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Fact;
+use super::{Fact, Stamp};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -18,6 +18,9 @@ pub struct Marks {
     /// What wych learnt from the message's attachments, or from the messages that a summary replaces.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub facts: Vec<Fact>,
+    /// When a prompt was sent, which ties it to its checkpoints. Each is later than the last.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub sent: Option<Stamp>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -39,7 +42,7 @@ pub enum Mark {
 
 impl Marks {
     pub fn is_empty(&self) -> bool {
-        self.blocks.is_empty() && !self.outdated && self.facts.is_empty()
+        self.blocks.is_empty() && !self.outdated && self.facts.is_empty() && self.sent.is_none()
     }
 
     pub fn on(&self, block: usize) -> impl Iterator<Item = Mark> {

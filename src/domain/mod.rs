@@ -30,6 +30,7 @@ pub mod setup;
 pub mod shell;
 mod time;
 mod tool;
+pub mod undo;
 
 pub use clipboard::{Clipboard, Clipped, Route};
 pub use cmd::{Cmd, Stream};

@@ -3,6 +3,7 @@
 
 pub mod auth;
 pub mod browser;
+pub mod checkpoints;
 pub mod clipboard;
 pub mod credentials;
 pub mod editor;

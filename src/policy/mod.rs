@@ -16,6 +16,7 @@ mod sandbox;
 pub mod sensitive;
 pub mod settings;
 mod shell;
+mod writes;
 
 use std::path::PathBuf;
 

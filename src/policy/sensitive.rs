@@ -22,6 +22,8 @@ pub const SECRET_IN_HOME: &str = ".azure .kube .docker .oci .password-store .pki
     .local/share/keyrings Library/Keychains";
 /// Where `wych ssh keygen` puts keys, in its home.
 const KEY_FOLDER: &str = "ssh";
+/// They hold copies of any file, secrets too.
+const CHECKPOINTS: &str = "checkpoints";
 /// Where wych keeps provider keys and servers' tokens, in its home.
 const CREDENTIALS: [&str; 3] = ["auth.json", "mcp.json", crate::domain::mcp::TOKENS_FILE];
 
@@ -52,7 +54,7 @@ pub fn is_secret(path: &Path, home: &Path, wych_home: &Path) -> bool {
     names(path).last().is_some_and(|name| is_secret_name(&name))
         || names(path).any(|name| listed(SECRET_FOLDERS, &name.to_lowercase()))
         || path.strip_prefix(home).is_ok_and(is_listed)
-        || path.starts_with(wych_home.join(KEY_FOLDER))
+        || [KEY_FOLDER, CHECKPOINTS].iter().any(|name| path.starts_with(wych_home.join(name)))
         || CREDENTIALS.iter().any(|name| path == wych_home.join(name))
         || (path.starts_with("/proc") && path.ends_with("environ"))
 }
@@ -79,7 +81,8 @@ pub fn secret_globs(home: &Path, wych_home: &Path) -> Vec<String> {
     let home = escape(home.to_string_lossy().trim_end_matches('/'));
     let in_home = format!("{home}/{{{}}}", SECRET_IN_HOME.replace(' ', ","));
     let own = |name| escape(&wych_home.join(name).to_string_lossy());
-    let folders = [format!("{in_home}/**"), in_home, own(KEY_FOLDER) + "/**"];
+    let folders =
+        [format!("{in_home}/**"), in_home, own(KEY_FOLDER) + "/**", own(CHECKPOINTS) + "/**"];
     [&ANYWHERE[..], &folders, &CREDENTIALS.map(own)].concat()
 }
 

@@ -20,6 +20,7 @@ use super::sessions::Sessions;
 use super::setup::Setup;
 use super::setup::load::Sources;
 use super::terminal::Terminal;
+use super::undo::{self, Undo};
 use super::{clipboard, signals, stdin};
 use crate::app::{Front, Msg, Signal, State, update};
 use crate::domain::{Cmd, Stream};
@@ -101,12 +102,13 @@ impl Loop {
         let (to_input, input) = mpsc::channel(QUEUE);
         let (to_inbox, inbox) = mpsc::channel(QUEUE);
         signals::listen(&to_input)?;
+        let undo = Undo::new(&sources.wych_home, sources.credentials.clone(), to_inbox.clone());
         Ok(Self {
             clock,
             agents: Agents::new(sessions.store()),
             remote: Remote::new(to_inbox.clone(), models.credentials.clone()),
             composer: Composer::new(to_inbox.clone(), models.credentials.clone()),
-            executor: Executor::new(to_inbox.clone(), models, shell),
+            executor: Executor::new(to_inbox.clone(), models, shell, undo),
             servers: super::mcp::Servers::new(sources.clone(), to_inbox.clone(), is_tui),
             setup: Setup::new(sources, to_inbox.clone()),
             window: Default::default(),
@@ -173,6 +175,7 @@ impl Loop {
             Cmd::Journal(entry) => self.own.extend(self.sessions.save(&entry)),
             Cmd::Agents(job) => self.agents.run(job),
             Cmd::Sessions(job) => self.own.extend(self.sessions.run(job, &self.executor)),
+            Cmd::Undo(job) => undo::run(job, self.sessions.store(), &mut self.executor),
             Cmd::Instructions(refresh) => self.instructions.run(refresh, &self.executor),
             Cmd::Clipboard(request) => clipboard::run(request, self.to_inbox.clone()),
             Cmd::Remote(job) => self.remote.run(job),

@@ -12,6 +12,7 @@ use tokio::time::sleep;
 use tokio_util::sync::CancellationToken;
 
 use super::model::Models;
+use super::undo::Undo;
 use crate::agent::Report;
 use crate::app::Msg;
 use crate::domain::shell::{Job, News};
@@ -30,13 +31,14 @@ pub struct Executor {
     inbox: mpsc::Sender<Msg>,
     models: Models,
     shell: Arc<Shell>,
+    pub undo: Undo,
     /// An operation cancels its own token as it ends.
     running: HashMap<OpId, CancellationToken>,
 }
 
 impl Executor {
-    pub fn new(inbox: mpsc::Sender<Msg>, models: Models, shell: Shell) -> Self {
-        Self { inbox, models, shell: Arc::new(shell), running: HashMap::new() }
+    pub fn new(inbox: mpsc::Sender<Msg>, models: Models, shell: Shell, undo: Undo) -> Self {
+        Self { inbox, models, shell: Arc::new(shell), undo, running: HashMap::new() }
     }
 
     pub fn request(&mut self, op: OpId, request: ModelRequest) {
@@ -128,6 +130,7 @@ impl Executor {
         self.running.insert(op, cancel.clone());
         let (sender, mut news) = mpsc::channel(BACKLOG);
         let work = AssertUnwindSafe(work(sender, cancel.clone())).catch_unwind();
+        let work = self.undo.around(op, cancel.clone(), work);
         let inbox = self.inbox.clone();
         tokio::spawn(async move {
             // A send fails only once the loop has ended.

@@ -23,6 +23,7 @@ mod setup;
 mod signals;
 mod stdin;
 pub mod terminal;
+mod undo;
 mod window;
 
 pub use launch::{Headless, Launch, launch, print};

@@ -147,10 +147,16 @@ impl Sessions {
                 let project = self.project.clone();
                 Box::new(move || store.search(&query, &project).map(Done::Found).map_err(unlisted))
             }
-            Job::Delete(id) => Box::new(move || {
-                store.delete(&id).map_err(|error| format!("Cannot delete {id}: {error}"))?;
-                index_all(&store)
-            }),
+            Job::Delete(id) => {
+                let checkpoints = executor.undo.checkpoints.clone();
+                Box::new(move || {
+                    store.delete(&id).map_err(|error| format!("Cannot delete {id}: {error}"))?;
+                    let forgotten = checkpoints.with(|store| store.forget(&id));
+                    forgotten
+                        .map_err(|why| format!("Cannot delete the checkpoints of {id}: {why}"))?;
+                    index_all(&store)
+                })
+            }
             Job::Export(export) => {
                 let store = (self.journal.is_some() && !self.is_failing).then_some(store);
                 let (path, credentials) = (export.path.clone(), self.credentials.clone());

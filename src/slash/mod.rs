@@ -14,6 +14,7 @@ mod scrollback;
 mod sessions;
 mod setup;
 pub mod theme;
+mod undo;
 mod vim;
 
 use crate::agent::Core;
@@ -74,6 +75,10 @@ pub static COMMANDS: &[&Command] = &[
     &context::CONTEXT,
     &context::CHART,
     &context::COST,
+    &undo::DIFF,
+    &undo::UNDO,
+    &undo::REDO,
+    &undo::REWIND,
     &theme::COMMAND,
     &buddy::COMMAND,
     &sessions::CLEAR,

@@ -25,6 +25,7 @@ pub mod setup;
 pub mod status;
 pub mod themes;
 pub mod transcript;
+pub mod undo;
 pub mod vim;
 pub mod window;
 

@@ -96,6 +96,11 @@ impl Plain {
         self.told = Some((session.clone(), count));
     }
 
+    /// Takes all of a transcript that has replaced the conversation's as told.
+    pub fn pass_over(&mut self, session: &SessionId, transcript: &Transcript) {
+        self.told = Some((session.clone(), transcript.sources_from(0).0));
+    }
+
     /// Tells how the calls went that `message` answers.
     pub fn results(&mut self, message: &Message, agent: &Agent) {
         for block in &message.content {

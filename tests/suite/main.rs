@@ -28,4 +28,5 @@ mod simulation;
 mod tools;
 mod transcript;
 mod tui;
+mod undo;
 mod vim;

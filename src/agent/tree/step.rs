@@ -11,7 +11,7 @@ use crate::tools::agent;
 impl Core {
     /// Whether no agent has anything left to do.
     pub fn is_idle(&self) -> bool {
-        self.agent.is_idle() && self.tree.live().next().is_none()
+        self.agent.is_idle() && self.tree.live().next().is_none() && !self.undo.is_waiting()
     }
 
     /// Takes every step that is possible now, for every agent.
@@ -23,7 +23,10 @@ impl Core {
             // A parent moves after its children, and so on their reports.
             order.sort();
             order.into_iter().for_each(|(_, id)| self.step(id));
-            self.act(None, |agent, cx| agent.advance(cx));
+            // No turn starts on files or a history that are about to change.
+            if !self.undo.is_waiting() || self.agent.turn().is_some() {
+                self.act(None, |agent, cx| agent.advance(cx));
+            }
             if !(self.take_commands() | self.admit() | self.take_plan_request()) {
                 return;
             }

@@ -59,7 +59,7 @@ pub(super) fn step(core: &mut Core, screen: &mut Screen) -> bool {
         return true;
     }
     // A queued command may have opened an overlay, whose answer the next entry should see.
-    let is_free = core.agent.is_idle() && screen.overlays.is_empty();
+    let is_free = core.agent.is_idle() && !core.undo.is_waiting() && screen.overlays.is_empty();
     let next = outbox.queued.pop_front_if(|_| is_free);
     next.map(|text| dispatch(text, core, screen)).is_some()
 }

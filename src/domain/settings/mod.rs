@@ -83,6 +83,8 @@ pub struct Settings {
     pub compact_keep_tokens: u64,
     /// Ask before sending a conversation of this many tokens whose cache has expired; 0 never asks.
     pub cold_warning_tokens: u64,
+    /// Megabytes of disk that the checkpoints of all sessions may take; 0 makes none.
+    pub checkpoint_limit_mb: u64,
     /// Whether wych may make small requests of its own, for titles, memory and suggestions.
     pub side_calls: bool,
     /// Whether the model names a session after its first turn.
@@ -169,6 +171,7 @@ impl Default for Settings {
             compact_threshold: Share(0.9),
             compact_keep_tokens: 16_000,
             cold_warning_tokens: 100_000,
+            checkpoint_limit_mb: 2048,
             side_calls: true,
             auto_title: true,
             auto_memory: true,

@@ -66,7 +66,10 @@ pub fn create(path: &Path, content: &[u8]) -> io::Result<()> {
 
 /// Creates a file with the permissions of the one at `model`.
 pub fn create_like(path: &Path, content: &[u8], model: &Path) -> io::Result<()> {
-    let permissions = model.metadata()?.permissions();
+    create_with(path, content, model.metadata()?.permissions())
+}
+
+pub fn create_with(path: &Path, content: &[u8], permissions: Permissions) -> io::Result<()> {
     let draft = draft_for(path, permissions.clone())?;
     // The umask has been applied to those.
     draft.as_file().set_permissions(permissions)?;

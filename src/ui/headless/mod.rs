@@ -94,7 +94,9 @@ impl Headless {
     pub fn observe(&mut self, event: &Event, core: &Core, cmds: &mut Vec<Cmd>) {
         match &mut self.client {
             Some(Client::Sdk(sdk)) => sdk.observe(event, core, cmds),
-            Some(Client::Editor(editor)) if !matches!(event, Event::Ended { .. }) => {
+            Some(Client::Editor(editor))
+                if !matches!(event, Event::Ended { .. } | Event::Undone(_)) =>
+            {
                 return editor.updates.observe(event, core, cmds);
             }
             _ => {}
@@ -127,13 +129,17 @@ impl Headless {
             },
             Event::Warned(text) => cmds.push(warn(text)),
             Event::Edited(_) | Event::Aside { .. } => {}
+            Event::Undone(undone) => match super::undo::words::told(undone) {
+                Ok(told) => self.tell(told, core, cmds),
+                Err(why) => self.end(&Ending::Failed(why), core, cmds),
+            },
             Event::Ended { ending, .. } => self.end(ending, core, cmds),
         }
     }
 
     /// Takes a slash command's answer, which is the run's result unless it set the agent to work.
     pub fn tell(&mut self, told: String, core: &Core, cmds: &mut Vec<Cmd>) {
-        let is_result = core.agent.is_idle();
+        let is_result = core.is_idle();
         match self.format {
             _ if told.is_empty() => {}
             _ if let Some(Client::Editor(editor)) = &mut self.client => {

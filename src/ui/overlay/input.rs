@@ -42,7 +42,7 @@ impl From<Key> for Input {
 
 impl Input {
     /// As a move, counting Home and End, for a widget that has no text to edit.
-    pub(super) fn as_move(&self) -> Option<Move> {
+    pub fn as_move(&self) -> Option<Move> {
         match self {
             Self::Move(to) => Some(*to),
             Self::Key(Key { code: Code::Home, .. }) => Some(Move::First),
@@ -54,7 +54,7 @@ impl Input {
 
 impl Move {
     /// Where this lands from `from`, within `0..=last`.
-    pub(super) fn apply(self, from: usize, last: usize, page: usize) -> usize {
+    pub fn apply(self, from: usize, last: usize, page: usize) -> usize {
         let to = match self {
             Self::Rows(rows) => from.saturating_add_signed(rows),
             Self::Pages(pages) => from.saturating_add_signed(pages * page.max(1) as isize),

@@ -60,6 +60,8 @@ pub fn clear(core: &mut Core, screen: &mut Screen) -> Result<(), String> {
 pub fn fork(count: usize, core: &mut Core, screen: &mut Screen) -> Result<(), String> {
     let mut session = copy(core.session(), count, core.fresh_session_id());
     session.meta.updated = core.now;
+    check_idle(core)?;
+    core.share_checkpoints(&session);
     begin(session, core, screen)
 }
 

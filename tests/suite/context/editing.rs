@@ -96,5 +96,5 @@ fn nothing_is_changed_during_a_turn() {
     wych.submit("/context");
     wych.type_text("d");
     assert_shows(&mut wych, "Wait for the turn to end");
-    assert!(saved(&wych).messages.iter().all(|message| message.marks.is_empty()));
+    assert!(saved(&wych).messages.iter().all(|message| message.marks.blocks.is_empty()));
 }
