@@ -14,6 +14,7 @@ pub struct Core {
     /// The main agent, which the user talks to.
     pub agent: Agent,
     pub tree: Tree,
+    pub tasks: super::Tasks,
     pub shared: Shared,
     /// What `shared.settings` is made from.
     pub layers: Layers,

@@ -29,6 +29,7 @@ mod sandbox;
 mod side;
 mod surroundings;
 mod switch;
+mod tasks;
 mod title;
 pub mod tree;
 mod turn;
@@ -55,6 +56,7 @@ pub use record::{Record, Saving};
 pub use request::{Part, Request};
 pub use retry::Retry;
 pub use side::{Purpose, SideCall};
+pub use tasks::{Task, Tasks};
 pub use title::MAX_TITLE_CHARS;
 pub use turn::{Phase, Turn};
 

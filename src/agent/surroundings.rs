@@ -21,6 +21,7 @@ impl Core {
         self.restate(MODE, is_planning, prompt::PLANNING);
         self.restate(EFFORT, is_thorough, prompt::THOROUGH);
         self.introduce_sandbox();
+        self.introduce_tasks();
     }
 
     /// Says that something is on, or that it is off if the conversation last heard otherwise.

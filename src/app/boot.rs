@@ -13,7 +13,7 @@ use crate::domain::settings::Layers;
 use crate::domain::setup::Found;
 use crate::domain::{Cmd, Instructions, Meta, Model, OpIds, Session, Stamp, System};
 use crate::policy::{Guard, Policy};
-use crate::tools::{PRESENT_COPY, Toolset, ask_user_question, plan_mode};
+use crate::tools::{POWERSHELL, PRESENT_COPY, Toolset, ask_user_question, plan_mode};
 use crate::ui::headless::{Format, Headless, Input, Source};
 use crate::ui::transcript::Transcript;
 use crate::ui::{Look, Screen, client, sessions};
@@ -117,6 +117,7 @@ pub fn init(boot: Boot, at: Stamp) -> Result<(State, Vec<Cmd>), String> {
         record,
         undo: Default::default(),
         is_repository: boot.is_repository,
+        tasks: Default::default(),
         sandbox: None,
         exit: None,
         outputs: Vec::new(),
@@ -154,6 +155,7 @@ fn setup(
         (plan_mode::ENTER | plan_mode::EXIT, Front::Headless(_)) => config.client.approves(),
         (ask_user_question::NAME, Front::Headless(_)) => config.client.takes_questions(),
         (PRESENT_COPY, Front::Headless(_)) => false,
+        (POWERSHELL, _) => config.found.has_powershell,
         (PRESENT_COPY, Front::Tui(screen)) => screen.plain.is_none(),
         _ => true,
     };

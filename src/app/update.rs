@@ -62,7 +62,9 @@ impl State {
                 Front::Headless(headless) => headless::step(&mut self.core, headless, cmds),
                 Front::Tui(screen) => {
                     instructions::sync(screen, cmds);
-                    if draft::step(&mut self.core, screen) {
+                    if draft::step(&mut self.core, screen)
+                        || super::shell::wake(&mut self.core, screen)
+                    {
                         continue;
                     }
                     tui::sync(&self.core, screen);

@@ -51,7 +51,7 @@ pub struct Drawn {
 
 pub fn view(state: &State, cache: &mut RenderCache, buffer: &mut Buffer) -> Drawn {
     let State { core, front: Front::Tui(screen) } = state else { return Drawn::default() };
-    let Core { agent, shared, record, now, .. } = &**core;
+    let Core { agent, now, .. } = &**core;
     let theme = &screen.theme;
     if cache.theme.as_ref() != Some(theme) {
         (cache.theme, cache.approval) = (Some(theme.clone()), Default::default());
@@ -66,7 +66,7 @@ pub fn view(state: &State, cache: &mut RenderCache, buffer: &mut Buffer) -> Draw
     }
 
     let line = page.push_panel(&vim::line(screen).unwrap_or_else(|| {
-        let row = footer::row(screen, agent, &shared.policy, record.cost_usd(&shared.ledger));
+        let row = footer::row(screen, core);
         Panel { rows: vec![row], caret: None }
     }));
     let cursor = draw_draft(screen, &mut cache.draft, &mut page);

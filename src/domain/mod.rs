@@ -28,6 +28,7 @@ pub mod sessions;
 pub mod settings;
 pub mod setup;
 pub mod shell;
+pub mod tasks;
 mod time;
 mod tool;
 pub mod undo;

@@ -27,6 +27,8 @@ pub struct Found {
     pub withheld: Vec<Grant>,
     /// Whether any of that is new since the user was last asked.
     pub is_trust_due: bool,
+    /// Whether `pwsh` is on the `PATH`.
+    pub has_powershell: bool,
 }
 
 impl Found {

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::Settings;
+use super::tasks::{self, TaskId};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Job {
@@ -12,12 +13,16 @@ pub enum Job {
     SetEnvironment(Environment),
     /// Tries the sandbox. The answer comes before any later command's.
     Probe,
+    StopTask(TaskId),
+    /// Asks for the end of each task's output.
+    PeekTasks,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum News {
     /// What enforces the sandbox, or why nothing can.
     Probed(Result<String, String>),
+    Tasks(tasks::News),
 }
 
 /// How the environment of a program differs from wych's own, apart from the keys that it lacks.

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::Policy;
+use super::rule::POWERSHELL;
 use super::shell::{self, Script};
 use crate::domain::sandbox::Grant;
 use crate::domain::{Effect, Reach};
@@ -92,7 +93,9 @@ impl Policy {
         }));
         for effect in effects {
             if let Effect::Run(text) = effect {
-                shell::analyse(text, dir, &self.home, &mut script);
+                let analyse =
+                    if tool == POWERSHELL { shell::powershell::analyse } else { shell::analyse };
+                analyse(text, dir, &self.home, &mut script);
             }
         }
         let reaches = effects.iter().filter_map(|effect| match effect {

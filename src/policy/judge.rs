@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::claim::{Access, Use};
 use super::decide::strictest;
 use super::glob::{PathGlob, normalize};
-use super::rule::{BASH, EDIT, READ};
+use super::rule::{BASH, EDIT, POWERSHELL, READ};
 use super::sensitive::{
     SECRET_IN_HOME, aims_at_secret, is_protected, is_secret, is_secret_name, may_pick_secret,
 };
@@ -79,25 +79,27 @@ impl<'a> Judge<'a> {
     }
 
     fn is_allowed(&self, command: &Command) -> bool {
-        // One that leaves the sandbox is answered for by that grant.
+        // The grant to leave the sandbox answers for all but the read-only commands beside them.
         self.bypasses()
-            || (self.trusts_sandbox() && self.claim.runs)
+            || self.is_contained()
+            || (self.trusts_sandbox() && self.leaves_sandbox && command.risk != Risk::Safe)
             || self.policy.allow.iter().any(|rule| rule.allows(command))
     }
 
     pub fn doubt(&self, doubt: &Doubt) -> Verdict {
         let Policy { allow, mode, .. } = self.policy;
         let guarded = |tools: &[&str]| self.restrictions().any(|rule| tools.contains(&rule.tool()));
+        let shell = if self.claim.tool == POWERSHELL { POWERSHELL } else { BASH };
         let may_hide_a_refusal = match doubt.unknown {
-            Unknown::Syntax => self.holds(Guard::Validator) || guarded(&[BASH, READ, EDIT]),
-            Unknown::Command => guarded(&[BASH]),
+            Unknown::Syntax => self.holds(Guard::Validator) || guarded(&[BASH, shell, READ, EDIT]),
+            Unknown::Command => guarded(&[BASH, shell]),
             Unknown::Path | Unknown::Operand => guarded(&[READ, EDIT]),
             Unknown::Effect => false,
         };
         let trusted = self.bypasses()
             || self.is_contained()
             || doubt.unknown == Unknown::Operand
-            || allow.iter().any(|rule| rule.covers_tool(BASH));
+            || allow.iter().any(|rule| rule.covers_tool(shell));
         if *mode == Mode::Plan {
             deny(format!("Plan mode is read-only, and the command {}.", doubt.what))
         } else if trusted && !may_hide_a_refusal {
@@ -268,7 +270,7 @@ impl<'a> Judge<'a> {
         let applies = match rule.tool() {
             READ => !file.changes() || rule.pattern().is_some(),
             EDIT => file.changes(),
-            tool => tool != BASH && tool == self.claim.tool,
+            tool => !self.claim.runs && tool == self.claim.tool,
         };
         applies
             && rule.paths(&self.policy.workspace, &self.policy.home).iter().any(|pattern| {
@@ -280,7 +282,7 @@ impl<'a> Judge<'a> {
     fn grants(&self, rule: &Rule, family: &str, path: &Path) -> bool {
         let Policy { workspace, home, .. } = self.policy;
         let project = workspace.get(..1).unwrap_or_default();
-        let own = rule.tool() == self.claim.tool && (rule.tool() != BASH || rule.covers_tool(BASH));
+        let own = rule.tool() == self.claim.tool && (!self.claim.runs || rule.pattern().is_none());
         (own || rule.tool() == family)
             && rule.paths(project, home).iter().any(|glob| glob.overlaps(&PathGlob::literal(path)))
     }
@@ -315,7 +317,7 @@ pub(super) fn names_secret(rule: &Rule) -> bool {
 }
 
 pub(super) fn proposal(command: &Command) -> Option<Rule> {
-    let rule = Rule::new(BASH, command.proposal.clone()?);
+    let rule = Rule::new(command.shell, command.proposal.clone()?);
     rule.allows(command).then_some(rule)
 }
 

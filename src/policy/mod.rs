@@ -27,6 +27,7 @@ pub use guards::Guard;
 pub use mode::Mode;
 pub use rule::Rule;
 pub use sandbox::Sandbox;
+pub use shell::is_name;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Policy {

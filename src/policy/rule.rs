@@ -12,6 +12,7 @@ use super::sandbox::{self, SANDBOX};
 use super::shell::{Command, is_name};
 
 pub const BASH: &str = "Bash";
+pub const POWERSHELL: &str = "PowerShell";
 pub const EDIT: &str = "Edit";
 pub const READ: &str = "Read";
 
@@ -66,8 +67,8 @@ impl Rule {
             None => (pattern == "/**").then_some(("files in ", "this project")),
         };
         match (self.tool.as_str(), place, pattern.strip_suffix(" *")) {
-            (BASH, _, Some(head)) => format!("`{head}` commands"),
-            (BASH, _, None) => format!("`{pattern}`"),
+            (BASH | POWERSHELL, _, Some(head)) => format!("`{head}` commands"),
+            (BASH | POWERSHELL, _, None) => format!("`{pattern}`"),
             (EDIT, Some((files, place)), _) => format!("editing {files}{place}"),
             (READ, Some((files, place)), _) => format!("reading {files}{place}"),
             _ => self.to_string(),
@@ -132,7 +133,7 @@ impl Rule {
 
     /// Whether this allow rule covers the command, and each variable that is set for it.
     pub(super) fn allows(&self, command: &Command) -> bool {
-        self.tool == BASH
+        self.tool == command.shell
             && self.command_pattern().is_none_or(|(variables, pattern)| {
                 command.env.iter().all(|set| variables.iter().any(|glob| glob.matches(set)))
                     && matches_command(pattern, &command.text)
@@ -141,11 +142,16 @@ impl Rule {
 
     /// Whether this deny or ask rule catches the command, however it is spelt.
     pub(super) fn catches(&self, command: &Command) -> bool {
-        self.tool == BASH
+        let matches = |pattern: &str, text: &str| match command.shell {
+            POWERSHELL => matches_command(&pattern.to_lowercase(), &text.to_lowercase()),
+            _ => matches_command(pattern, text),
+        };
+        // A command that is denied to bash is not to be had through another shell.
+        [BASH, command.shell].contains(&self.tool())
             && self.command_pattern().is_none_or(|(variables, pattern)| {
                 let mut spellings = command.aliases.iter().chain([&command.text]);
                 variables.iter().all(|glob| command.env.iter().any(|set| glob.matches(set)))
-                    && spellings.any(|text| matches_command(pattern, text))
+                    && spellings.any(|text| matches(pattern, text))
             })
     }
 
@@ -155,7 +161,7 @@ impl Rule {
         else {
             return false;
         };
-        self.tool == BASH
+        [BASH, command.shell].contains(&self.tool())
             && Glob::stars(&pattern.replace(":*", " *")).overlaps(&Glob::stars(outline))
     }
 
@@ -216,8 +222,8 @@ impl FromStr for Rule {
         }
         // A deny rule that silently matched nothing over its letter case would be a hole.
         let members = FAMILIES.iter().flat_map(|(_, members)| members.iter().copied());
-        let mut names =
-            members.chain([BASH, EDIT, READ, WEB_FETCH, WEB_SEARCH, SSH_EXEC, LSP, COMPUTER]);
+        let mut names = members
+            .chain([BASH, POWERSHELL, EDIT, READ, WEB_FETCH, WEB_SEARCH, SSH_EXEC, LSP, COMPUTER]);
         let known = names.find(|name| name.eq_ignore_ascii_case(tool));
         // So would one with a dot, which the names of servers' tools never have.
         let is_servers = tool.starts_with(crate::domain::mcp::PREFIX);

@@ -186,7 +186,9 @@ impl Judge<'_> {
         let rules: Vec<_> = rules.collect();
         let is_for = |wanted: &Grant, command: &Command| {
             let scopes = rules.iter().filter(|(grant, _)| grant == wanted).filter_map(|it| it.1);
-            scopes.map(|scope| Rule::new(BASH, scope.into())).any(|rule| rule.allows(command))
+            scopes
+                .map(|scope| Rule::new(command.shell, scope.into()))
+                .any(|rule| rule.allows(command))
         };
         let holds = |(grant, scope): &&(Grant, Option<&str>)| {
             scope.is_none() || (self.is_all_known() && self.acting().all(|it| is_for(grant, it)))

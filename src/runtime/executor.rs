@@ -16,6 +16,7 @@ use super::undo::Undo;
 use crate::agent::Report;
 use crate::app::Msg;
 use crate::domain::shell::{Job, News};
+use crate::domain::tasks::Cause;
 use crate::domain::{Guest, ModelError, ModelRequest, OpId, Outcome, ToolJob};
 use crate::host::shell::Shell;
 use crate::host::{editor, paths};
@@ -38,6 +39,11 @@ pub struct Executor {
 
 impl Executor {
     pub fn new(inbox: mpsc::Sender<Msg>, models: Models, shell: Shell, undo: Undo) -> Self {
+        let to_inbox = inbox.clone();
+        shell.tasks.listen(move |news| {
+            let inbox = to_inbox.clone();
+            Box::pin(async move { drop(inbox.send(Msg::Shell(News::Tasks(news))).await) })
+        });
         Self { inbox, models, shell: Arc::new(shell), undo, running: HashMap::new() }
     }
 
@@ -75,6 +81,8 @@ impl Executor {
     pub fn tend_shell(&self, job: Job) -> Option<Msg> {
         match job {
             Job::SetEnvironment(environment) => self.shell.set_environment(environment),
+            Job::StopTask(id) => self.shell.tasks.find(id).ok()?.stop(Cause::User),
+            Job::PeekTasks => return Some(Msg::Shell(News::Tasks(self.shell.tasks.outputs()))),
             Job::Probe => return Some(Msg::Shell(News::Probed(self.shell.sandbox.probe()))),
         }
         None

@@ -13,6 +13,7 @@ mod sandbox;
 mod scrollback;
 mod sessions;
 mod setup;
+mod shell;
 pub mod theme;
 mod undo;
 mod vim;
@@ -96,6 +97,8 @@ pub static COMMANDS: &[&Command] = &[
     &setup::CONFIG,
     &setup::PERMISSIONS,
     &sandbox::COMMAND,
+    &shell::TASKS,
+    &shell::REMOTE_ENV,
     &setup::ADD_DIR,
     &mcp::COMMAND,
     &setup::TRUST,

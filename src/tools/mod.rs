@@ -22,6 +22,7 @@ pub mod relay;
 pub mod run;
 mod search;
 mod structured_output;
+mod tasks;
 pub mod text;
 mod todo_write;
 mod write;
@@ -33,6 +34,7 @@ use serde_json::Value;
 
 use self::args::Args;
 pub use self::args::Place;
+pub use self::bash::powershell::NAME as POWERSHELL;
 pub use self::present_copy::{NAME as PRESENT_COPY, presented};
 use self::structured_output::OutputSchema;
 use crate::domain::{Effect, Model, Outcome, Question, ToolCall, ToolSpec};
@@ -55,6 +57,11 @@ const EVERYDAY: &[Tool] = &[
 #[rustfmt::skip]
 const OCCASIONAL: &[Tool] = &[
     present_copy::TOOL,
+    tasks::OUTPUT,
+    tasks::KILL,
+    tasks::MONITOR,
+    tasks::MONITOR_STOP,
+    bash::powershell::TOOL,
     plan_mode::ENTER_TOOL,
     plan_mode::EXIT_TOOL,
     goal_complete::TOOL,

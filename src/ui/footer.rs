@@ -8,11 +8,13 @@ use wych_widgets::theme::Theme;
 use super::Screen;
 use super::buddy::Mood;
 use super::keymap::Action;
-use crate::agent::{Agent, Core};
+use crate::agent::Core;
 use crate::domain::GoalStatus;
 use crate::policy::{Mode, Policy, Sandbox};
 
-pub fn row(screen: &Screen, agent: &Agent, policy: &Policy, cost_usd: f64) -> Row {
+pub fn row(screen: &Screen, core: &Core) -> Row {
+    let (agent, policy) = (&core.agent, &core.shared.policy);
+    let cost_usd = core.record.cost_usd(&core.shared.ledger);
     let theme = &screen.theme;
     let (label, style) = match &screen.hint {
         Some((hint, _)) => (hint.as_str(), theme.warning),
@@ -32,6 +34,9 @@ pub fn row(screen: &Screen, agent: &Agent, policy: &Policy, cost_usd: f64) -> Ro
     }
     if screen.remote.is_on {
         line.push(" · remote", if screen.remote.pages > 0 { theme.accent } else { theme.dim });
+    }
+    if let running @ 1.. = core.tasks.running().count() {
+        line.push(&format!(" · {running} in /tasks"), theme.accent);
     }
     if screen.transcript.scroll.anchor.is_some() {
         line.push(" · ↓ more", theme.warning);

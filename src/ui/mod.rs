@@ -23,6 +23,7 @@ pub mod sdk;
 pub mod sessions;
 pub mod setup;
 pub mod status;
+pub mod tasks;
 pub mod themes;
 pub mod transcript;
 pub mod undo;

@@ -25,6 +25,7 @@ mod sandbox;
 mod sessions;
 mod setup;
 mod simulation;
+mod tasks;
 mod tools;
 mod transcript;
 mod tui;

@@ -5,6 +5,7 @@
 
 pub mod sandbox;
 mod spill;
+pub mod tasks;
 mod unix;
 
 use std::collections::BTreeMap;
@@ -18,6 +19,7 @@ use tokio::process::Command;
 
 use self::sandbox::{Sandbox, Wrapper};
 pub use self::spill::Spill;
+use self::tasks::Tasks;
 use self::unix::Watchdog;
 pub use self::unix::{Child, Exit, Process, Whereabouts};
 use super::credentials::Credentials;
@@ -49,13 +51,14 @@ pub struct Shell {
     environment: RwLock<Environment>,
     watchdog: Arc<Watchdog>,
     pub sandbox: Sandbox,
+    pub tasks: Tasks,
 }
 
 impl Shell {
     /// Long output is saved under `spill_dir`. Commands get no variable that holds a key.
     pub fn new(spill_dir: PathBuf, credentials: Credentials) -> Self {
-        let (environment, watchdog, sandbox) = Default::default();
-        Self { spill_dir, credentials, environment, watchdog, sandbox }
+        let (environment, watchdog, sandbox, tasks) = Default::default();
+        Self { spill_dir, credentials, environment, watchdog, sandbox, tasks }
     }
 
     pub fn set_environment(&self, environment: Environment) {

@@ -8,6 +8,7 @@ use super::word::Word;
 use super::wrappers::{self, Inner};
 use super::{Command, Risk, Unknown, danger, git, propose, variables};
 use crate::policy::claim::Use;
+use crate::policy::rule::BASH;
 use crate::policy::sensitive::listed;
 
 const SHELLS: &str = "bash sh dash zsh ksh ash";
@@ -66,6 +67,7 @@ impl Walker<'_> {
         };
         let open = words.iter().any(|word| word.literal().is_none());
         self.script.commands.push(Command {
+            shell: BASH,
             text: join(words),
             aliases: words[0]
                 .text

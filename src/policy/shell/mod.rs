@@ -8,6 +8,7 @@ mod git;
 mod invoke;
 mod options;
 mod parse;
+pub mod powershell;
 mod propose;
 mod readers;
 mod simple;
@@ -35,6 +36,8 @@ pub struct Script {
 /// One program or builtin that may run.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Command {
+    /// The tool whose allow rules cover it.
+    pub shell: &'static str,
     /// Its words without their quotes, joined by spaces.
     pub text: String,
     /// Other spellings that deny and ask rules must catch, such as `rm x` for `/bin/rm x`.

@@ -93,6 +93,7 @@ impl Sources {
         };
         found.personal = personal::of_project(self, &mut admits);
         found.servers = mcp::load::gather(self, servers, &mut warnings, admits);
+        found.has_powershell = super::machine::is_installed("pwsh");
         found.is_trust_due = found.withheld.iter().any(|grant| answer(grant).is_none());
         Ok(Loaded { files: layers.files, found, warnings })
     }

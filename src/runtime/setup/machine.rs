@@ -12,7 +12,7 @@ pub fn checks(wych_home: &Path) -> Vec<Check> {
     vec![storage(wych_home), programs(), terminal(), sandbox(), microphone()]
 }
 
-fn is_installed(program: &str) -> bool {
+pub fn is_installed(program: &str) -> bool {
     let path = env::var_os("PATH").unwrap_or_default();
     env::split_paths(&path).any(|folder| folder.join(program).is_file())
 }

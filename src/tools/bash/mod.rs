@@ -1,6 +1,7 @@
 //! `Bash`: runs a shell command.
 
 mod capture;
+pub mod powershell;
 mod run;
 
 use std::time::Duration;
@@ -19,8 +20,7 @@ pub const TOOL: Tool = Tool {
         exit code if it is not 0. The working directory carries over to later calls of every tool; \
         variables and functions do not. There is no terminal, stdin or editor, so pass the flags \
         that avoid prompts, or ask the user to enter `!!command`. Long output keeps its start and end, and is saved to a file that you \
-        can search: no need for head or tail. A job started with `&` keeps running, and its later \
-        output goes to a file.",
+        can search: no need for head or tail. Start servers and watchers with `run_in_background`.",
     schema,
     plan,
     subject: Some("command"),
@@ -29,6 +29,7 @@ pub const TOOL: Tool = Tool {
 };
 
 const STILL_RUNNING: &str = "Still running";
+const STARTED: &str = "Started as ";
 const DEFAULT_TIMEOUT_MS: usize = 120_000;
 const MAX_TIMEOUT_MS: usize = 3_600_000;
 
@@ -39,6 +40,7 @@ fn schema() -> Value {
         "properties": {
             "command": {"type": "string"},
             "timeout": {"type": "integer", "description": timeout},
+            "run_in_background": {"type": "boolean"},
             "grant": {"type": "array", "items": {"type": "string"}, "description": "Only in the sandbox"},
         },
         "required": ["command"],
@@ -48,18 +50,16 @@ fn schema() -> Value {
 struct Request<'a> {
     command: &'a str,
     timeout: Duration,
+    is_background: bool,
 }
 
 impl<'a> Request<'a> {
     fn parse(args: Args<'a>) -> Result<Self, String> {
-        // Models send this from habit. Ignoring it would leave them waiting on a server.
-        if args.flag("run_in_background")? {
-            return Err("`run_in_background` is not supported: end the command with `&`.".into());
-        }
         let timeout = args.positive("timeout")?.unwrap_or(DEFAULT_TIMEOUT_MS).min(MAX_TIMEOUT_MS);
         Ok(Self {
             command: args.required("command")?,
             timeout: Duration::from_millis(timeout as u64),
+            is_background: args.flag("run_in_background")? || args.flag("background")?,
         })
     }
 }
@@ -75,6 +75,9 @@ fn plan(args: Args, place: Place) -> Result<Plan, String> {
 
 /// The last line holds a failure's status, or names what is still running for the user to stop.
 fn gist(outcome: &Outcome) -> String {
+    if let Some(rest) = as_note(&outcome.text).and_then(|note| note.strip_prefix(STARTED)) {
+        return format!("running as {}", rest.split('.').next().unwrap_or_default());
+    }
     let note = outcome.text.lines().next_back().and_then(as_note);
     let status = match note.filter(|note| note.starts_with(STILL_RUNNING)) {
         Some(note) => note.split(". ").next(),

@@ -3,6 +3,7 @@
 mod commands;
 mod files;
 mod limits;
+mod powershell;
 mod reach;
 #[cfg(unix)]
 mod real_bash;

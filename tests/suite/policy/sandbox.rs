@@ -59,6 +59,13 @@ fn a_grant_proposes_a_narrow_rule_that_lets_it_pass() {
 }
 
 #[test]
+fn what_rides_along_out_of_the_sandbox_is_judged_as_usual() {
+    let policy = sandboxed("Sandbox(off:docker *)", "");
+    expect(&policy, "allow", "docker ps | head >list");
+    expect(&policy, "ask", "docker ps; cat ~/.wych/sessions/a \n docker ps >~/list");
+}
+
+#[test]
 fn deny_rules_forbid_grants() {
     for (deny, grant) in [
         ("Sandbox", "network"),

@@ -44,6 +44,17 @@ fn cargo_npm_and_pytest_run_their_tests() {
 }
 
 #[test]
+#[ignore = "needs pwsh"]
+fn powershell_is_confined_too() {
+    let command = serde_json::json!({"command": "Set-Content inside x; Set-Content ~/outside x"});
+    let machine = machine();
+    // It makes its own folders when it is first run.
+    machine.host("POWERSHELL_TELEMETRY_OPTOUT=1 pwsh -Command exit");
+    assert_has(&machine.calls(&[], &[("PowerShell", command)])[0], "The sandbox blocked writing");
+    assert_eq!(machine.host("cat inside; ls ~"), "x\n");
+}
+
+#[test]
 #[ignore = "needs Python"]
 fn one_command_reaches_the_server_of_another() {
     let serve = "python3 -c \"import socket; s = socket.create_server(('127.0.0.1', 0)); \

@@ -52,6 +52,17 @@ fn commands_see_and_stop_each_other_and_nothing_outside() {
 }
 
 #[test]
+fn a_background_task_is_confined_and_its_denial_is_named() {
+    as_each_user(|machine| {
+        let start = json!({"command": "touch ~/f", "run_in_background": true});
+        let read = json!({"task_id": "bg-1", "wait": 60_000});
+        let said = machine.calls(&[], &[("Bash", start), ("BashOutput", read)]);
+        assert_has(&said[1], "The sandbox blocked writing");
+        assert_has(&said[1], "[bg-1 exited with code 1]");
+    });
+}
+
+#[test]
 fn a_daemon_ends_with_wych() {
     as_each_user(|machine| {
         machine.run(

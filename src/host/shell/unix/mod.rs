@@ -45,7 +45,7 @@ const MAX_ARGUMENT_BYTES: usize = 100_000;
 /// As much as a pipe holds.
 const CHUNK_BYTES: usize = 64 * 1024;
 /// Slows a background job whose output is no longer saved, so that it cannot keep wych busy.
-const DISCARD_PAUSE: Duration = Duration::from_millis(100);
+pub(super) const DISCARD_PAUSE: Duration = Duration::from_millis(100);
 /// How soon a background job's id is forgotten, so that it is not signalled after being reused.
 const LINGER_CHECK: Duration = Duration::from_secs(5);
 

@@ -37,7 +37,7 @@ pub struct Scene<'a> {
 }
 
 impl Scene<'_> {
-    /// A note for the model, if the output shows a denial. It blocks.
+    /// A note for the model, if the output shows a denial.
     pub fn explain(&self, output: &str, has_failed: bool) -> Option<String> {
         let lines: Vec<&str> = output.lines().collect();
         let suspects = (0..lines.len()).filter(|at| {
@@ -105,8 +105,11 @@ impl Scene<'_> {
 /// The file itself, or the first missing folder on the way to it.
 fn to_make(path: &Path, line: &str) -> PathBuf {
     let first_missing = path.ancestors().take_while(|part| !part.exists()).last();
+    // A file in a folder's place does more harm than the reverse.
+    let is_file = !says(line, &["mkdir", "directory"])
+        && (path.extension().is_some() || says(line, &["touch", "open", ": line ", "create"]));
     match first_missing {
-        Some(folder) if folder != path || says(line, &["mkdir", "directory"]) => folder.join(""),
+        Some(folder) if folder != path || !is_file => folder.join(""),
         // Removing or renaming a file changes its folder.
         None if says(line, &["remove", "unlink", "rename", "move"]) => {
             path.parent().unwrap_or(path).join("")

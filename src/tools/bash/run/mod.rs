@@ -13,11 +13,12 @@ use tokio::task::spawn_blocking;
 use tokio::time::{Instant, sleep_until, timeout_at};
 
 use self::denial::Scene;
-use super::Request;
 use super::capture::{Ends, Live};
+use super::{Request, STARTED, powershell};
 use crate::domain::sandbox::Layout;
 use crate::domain::{Fact, Outcome, ToolJob};
 use crate::host::paths;
+use crate::host::shell::tasks::Explain;
 use crate::host::shell::{Exit, Process, Spill, Whereabouts};
 use crate::tools::Args;
 use crate::tools::run::{INTERRUPTED, Link, Ran, Runner};
@@ -34,7 +35,14 @@ const MAX_SURVIVORS_NAMED: usize = 10;
 
 async fn run(job: ToolJob, link: Link) -> Ran {
     let request = Request::parse(Args::of(&job.call))?;
-    let (process, layout) = start(request.command, &job, &link).await?;
+    let text = match job.call.name.as_str() {
+        powershell::NAME => powershell::in_bash(request.command),
+        _ => request.command.to_owned(),
+    };
+    if request.is_background {
+        return in_background(&text, job, &link).await;
+    }
+    let (process, layout) = start(&text, &job, &link).await?;
     let mut command = Command { process, ends: Ends::default(), spill: link.shell.spill() };
 
     let stopped = command.follow(request.timeout, &link).await;
@@ -52,7 +60,7 @@ async fn run(job: ToolJob, link: Link) -> Ran {
     let whereabouts = process.whereabouts();
     process.release(spill);
 
-    let denial = denial(&job, layout, &outcome.text, failure.is_some()).await;
+    let denial = explainer(&job, layout)(&outcome.text, failure.is_some());
     match whereabouts {
         Whereabouts::NeverEntered => return Ok(leave(job.dir).await),
         Whereabouts::EndedIn(dir) if !is_same_dir(&job.dir, &dir).await => {
@@ -83,18 +91,24 @@ async fn start(
     Ok((process.map_err(|error| format!("Cannot start bash: {error}."))?, layout))
 }
 
-async fn denial(
-    job: &ToolJob,
-    layout: Option<Layout>,
-    output: &str,
-    has_failed: bool,
-) -> Option<String> {
-    let (confinement, layout) = job.terms.sandbox.clone().zip(layout)?;
-    let (dir, output) = (job.dir.clone(), output.to_owned());
-    let explain = move || {
-        Scene { confinement: &confinement, layout: &layout, dir: &dir }.explain(&output, has_failed)
-    };
-    spawn_blocking(explain).await.ok()?
+/// What says which of a command's errors the sandbox caused.
+fn explainer(job: &ToolJob, layout: Option<Layout>) -> Explain {
+    let (confined, dir) = (job.terms.sandbox.clone().zip(layout), job.dir.clone());
+    Box::new(move |output, has_failed| {
+        let (confinement, layout) = confined.as_ref()?;
+        Scene { confinement, layout, dir: &dir }.explain(output, has_failed)
+    })
+}
+
+async fn in_background(command: &str, job: ToolJob, link: &Link) -> Ran {
+    link.shell.tasks.check_room()?;
+    let (process, layout) = start(command, &job, link).await?;
+    let explain = explainer(&job, layout);
+    let id = link.shell.tasks.adopt(job.call, process, link.shell.spill(), explain).await;
+    Ok(Outcome::ok(format!(
+        "[{STARTED}{id}. You will be told when it ends. Give `task_id` to BashOutput to read it or \
+         `wait` for it, to Monitor, or to KillShell. It is stopped when wych exits]"
+    )))
 }
 
 struct Command {
