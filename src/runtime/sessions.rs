@@ -11,7 +11,7 @@ use crate::domain::sessions::{Done, Export, ExportFormat, Job};
 use crate::domain::{Entry, Meta, Session, SessionId};
 use crate::host::credentials::Credentials;
 use crate::host::sessions::{Journal, Opened, Store};
-use crate::host::{files, paths};
+use crate::host::{checkpoints, files, paths};
 use crate::ui::sdk::ids;
 use crate::ui::{export, sessions};
 
@@ -42,6 +42,7 @@ pub struct Fork {
 
 pub struct Sessions {
     store: Store,
+    wych_home: PathBuf,
     project: PathBuf,
     credentials: Credentials,
     /// `None` while another process is writing the session.
@@ -52,7 +53,14 @@ pub struct Sessions {
 impl Sessions {
     pub fn new(wych_home: &Path, project: &Path, credentials: Credentials) -> Self {
         let store = Store::new(wych_home, credentials.clone());
-        Self { store, project: project.into(), credentials, journal: None, is_failing: false }
+        Self {
+            store,
+            wych_home: wych_home.into(),
+            project: project.into(),
+            credentials,
+            journal: None,
+            is_failing: false,
+        }
     }
 
     /// The first session. What the user should know about it is added to `warnings`.
@@ -99,7 +107,14 @@ impl Sessions {
         let session =
             self.store.read(&of).map_err(|it| format!("Cannot open session {of}: {it}"))?;
         let last = until.map(|uuid| ids::find(&uuid, &of, &session.messages)).transpose()?;
-        Ok(sessions::copy(session, last.map_or(usize::MAX, |last| last + 1), id))
+        let count = last.map_or(usize::MAX, |last| last + 1);
+        let until = session.messages.iter().skip(count).find_map(|message| message.marks.sent);
+        let mut checkpoints =
+            checkpoints::Store::new(self.wych_home.clone(), self.credentials.clone());
+        if let Err(why) = checkpoints.share(&of, &id, until) {
+            tracing::warn!("checkpoints of a fork: {why}");
+        }
+        Ok(sessions::copy(session, count, id))
     }
 
     /// The session to offer on the start screen.

@@ -286,3 +286,20 @@ async def test_a_server_in_the_program_is_called_toggled_and_reconnected(project
         assert "42" in report(await turn(client, call))["results"][1]
         with pytest.raises(Exception, match="no MCP server `other`"):
             await client.reconnect_mcp_server("other")
+
+
+async def test_files_are_rewound_to_a_prompt_also_in_a_later_run(project):
+    more = {"permission_mode": "bypassPermissions", "extra_args": {"replay-user-messages": None}}
+    async with sdk.ClaudeSDKClient(
+        options(project, enable_file_checkpointing=True, **more)
+    ) as client:
+        first = await turn(client, ["Write", {"file_path": "a.txt", "content": "a"}])
+        second = await turn(client, bash("mv a.txt b.txt"))
+        first_id, second_id = (only(sdk.UserMessage, it)[0].uuid for it in (first, second))
+        await client.rewind_files(second_id)
+        assert [path.name for path in project.iterdir()] == ["a.txt"]
+        with pytest.raises(Exception, match="has no message"):
+            await client.rewind_files(str(uuid.uuid4()))
+    async with sdk.ClaudeSDKClient(options(project, resume=first[-1].session_id)) as client:
+        await client.rewind_files(first_id)
+    assert list(project.iterdir()) == []

@@ -23,6 +23,7 @@ pub use session::session;
 use super::setup::load::Sources;
 use super::stdin;
 use crate::domain::SessionId;
+use crate::host::checkpoints;
 use crate::host::sessions::Store;
 use crate::ui::acp::Abilities;
 use crate::ui::acp::rpc::{self, Fault};
@@ -42,6 +43,7 @@ struct Connection {
     program: PathBuf,
     wych_home: PathBuf,
     store: Store,
+    checkpoints: checkpoints::Store,
     abilities: Abilities,
     workers: HashMap<SessionId, Worker>,
     news: Sender<News>,
@@ -55,9 +57,18 @@ pub fn serve() -> Result<u8, String> {
     let (news, inbox) = channel();
     let from_editor = news.clone();
     thread::spawn(move || stdin::pump(true, |piped| drop(from_editor.send(News::Editor(piped)))));
+    let checkpoints = checkpoints::Store::new(wych_home.clone(), credentials.clone());
     let (store, (abilities, workers)) = (Store::new(&wych_home, credentials), Default::default());
-    let mut this =
-        Connection { program, wych_home, store, abilities, workers, news, is_over: false };
+    let mut this = Connection {
+        program,
+        wych_home,
+        store,
+        checkpoints,
+        abilities,
+        workers,
+        news,
+        is_over: false,
+    };
     while !(this.is_over && this.workers.is_empty())
         && let Ok(news) = inbox.recv()
     {
@@ -118,7 +129,9 @@ impl Connection {
             "session/close" | "session/delete" => match self.workers.get_mut(&named()?) {
                 Some(worker) => worker.close(Some(frame.clone())),
                 None if method == "session/close" => return Ok(Some(json!({}))),
-                None => return saved::delete(&self.store, &named()?).map(Some),
+                None => {
+                    return saved::delete(&self.store, &mut self.checkpoints, &named()?).map(Some);
+                }
             },
             "$/cancel_request" => {
                 let owes = |worker: &&mut Worker| worker.owed.contains(&params["requestId"]);

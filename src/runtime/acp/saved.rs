@@ -6,8 +6,8 @@ use agent_client_protocol_schema::v1::ListSessionsRequest;
 use serde_json::{Value, json};
 
 use crate::domain::SessionId;
-use crate::host::paths;
 use crate::host::sessions::Store;
+use crate::host::{checkpoints, paths};
 use crate::ui::acp::rpc::Fault;
 
 /// The newest first, on one page.
@@ -32,8 +32,13 @@ pub fn list(store: &Store, request: ListSessionsRequest) -> Result<Value, Fault>
     Ok(json!({ "sessions": sessions.collect::<Vec<_>>() }))
 }
 
-pub fn delete(store: &Store, id: &SessionId) -> Result<Value, Fault> {
-    let deleted = store.delete(id).and_then(|()| store.index_all());
+pub fn delete(
+    store: &Store,
+    checkpoints: &mut checkpoints::Store,
+    id: &SessionId,
+) -> Result<Value, Fault> {
+    let deleted = store.delete(id).and_then(|()| store.index_all()).map_err(Into::into);
+    let deleted = deleted.and_then(|()| checkpoints.forget(id));
     deleted.map_err(|error| Fault::internal(format!("Cannot delete {id}: {error}")))?;
     Ok(json!({}))
 }

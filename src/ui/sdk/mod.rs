@@ -7,6 +7,7 @@ mod events;
 pub mod ids;
 mod partial;
 mod permission;
+mod rewind;
 mod servers;
 
 use serde::{Deserialize, Serialize};
@@ -45,6 +46,8 @@ pub struct Sdk {
     asked: Asked,
     /// The other requests that the program has yet to answer, by their ids.
     owed: Vec<(String, Owed)>,
+    /// The id of the `rewind_files` that is under way.
+    rewinding: Option<Value>,
     partial: Partial,
     ids: Ids,
 }
@@ -66,6 +69,7 @@ impl Sdk {
             first_model: model,
             asked: Asked::default(),
             owed: Vec::new(),
+            rewinding: None,
             partial: Partial::default(),
             ids: Ids::default(),
         }
@@ -101,6 +105,9 @@ impl Sdk {
 
     fn handle(&mut self, frame: &Value, cx: &mut Cx) -> Result<(), String> {
         match frame["type"].as_str() {
+            Some("control_request") if frame["request"]["subtype"] == "rewind_files" => {
+                self.rewind(frame, cx.core)?;
+            }
             Some("control_request") => {
                 let answer = self.control(&frame["request"], cx)?;
                 cx.cmds.push(line(&response(&frame["request_id"], Ok(answer))));
@@ -113,7 +120,7 @@ impl Sdk {
                 };
                 self.take_answer(&response["request_id"], answer, cx);
             }
-            // Every request has its answer by the time that this could be read.
+            // No request can be stopped part of the way.
             Some("control_cancel_request" | "keep_alive") => {}
             Some("user" | "assistant") | None => cx.input.accept(frame)?,
             Some(other) => return Err(format!("wych does not support messages of type {other}.")),
@@ -184,6 +191,7 @@ impl Sdk {
             Event::Appended(prompt) if prompt.role == Role::User && self.options.echoes => {
                 return cmds.extend(events::echo(prompt, core).map(|it| self.ids.event(it, core)));
             }
+            Event::Undone(undone) => return cmds.extend(self.rewound(undone)),
             Event::Retrying(_) | Event::Ended { .. } => self.partial.abandon(),
             _ => return,
         };

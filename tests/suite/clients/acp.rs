@@ -152,3 +152,16 @@ fn worker(editor: &Peer) -> rustix::process::Pid {
     });
     rustix::process::Pid::from_raw(found.unwrap()).unwrap()
 }
+
+#[test]
+fn a_command_whose_answer_takes_time_ends_the_prompt() {
+    let provider = obedient();
+    let sandbox = Sandbox::new(&provider);
+    let mut editor = Peer::editor(&sandbox, json!({}));
+    let session = editor.open(&sandbox);
+    editor.prompt(&session, json!([bash("touch made"), "Done."]));
+    editor.choose("allow_once");
+    let undo = editor.prompt(&session, "/undo");
+    assert_eq!(editor.answer_to(undo)["result"]["stopReason"], "end_turn");
+    assert!(editor.text("agent_message_chunk").contains("made") && sandbox.read("made").is_none());
+}

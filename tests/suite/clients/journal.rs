@@ -38,7 +38,8 @@ fn journal_after(converse: impl FnOnce(&Sandbox)) -> Vec<Value> {
     let text = fs::read_to_string(&path).unwrap();
     let text = text.replace(sandbox.project.to_str().unwrap(), "PROJECT");
     let text = text.replace(path.file_stem().unwrap().to_str().unwrap(), "SESSION");
-    let varying = regex::Regex::new(r#"(Date: |"updated":|"signature":"\w+\.)[\w-]+"#).unwrap();
+    let varying =
+        regex::Regex::new(r#"(Date: |"updated":|"sent":|"signature":"\w+\.)[\w-]+"#).unwrap();
     varying.replace_all(&text, "${1}0").lines().map(|line| line.parse().unwrap()).collect()
 }
 
