@@ -2,16 +2,17 @@
 
 use std::mem;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
 use super::{Context, Event, Memory, Report, prompt};
 use crate::domain::undo::Scope;
 use crate::domain::{
-    Cmd, Effect, Fact, FileChange, OpId, Outcome, Question, Target, ToolCall, ToolJob,
+    Cmd, Effect, Fact, FileChange, OpId, Outcome, Question, Reach, Target, ToolCall, ToolJob,
 };
 use crate::policy::{Claim, Rule, Verdict};
-use crate::tools::{Plan, Toolset, ask_user_question, mcp, subject};
+use crate::tools::{Place, Plan, Toolset, ask_user_question, mcp, subject};
 
 /// How much of a running tool's output is kept for display.
 const MAX_LIVE_OUTPUT_BYTES: usize = 8 * 1024;
@@ -144,7 +145,8 @@ impl Call {
 
     fn plan(&self, toolset: &Toolset, memory: &Memory, shared: &super::Shared) -> Plan {
         let servers = mcp::View { servers: &shared.mcp, toolset, policy: &shared.policy };
-        let built_in = || toolset.plan(&self.call, &memory.dir, &shared.policy.home);
+        let (home, equipment) = (&shared.policy.home, &shared.equipment);
+        let built_in = || toolset.plan(&self.call, Place { dir: &memory.dir, home, equipment });
         servers.plan(&self.call).unwrap_or_else(built_in)
     }
 
@@ -176,6 +178,7 @@ impl Call {
                 .map(|path| Target { seen: memory.seen(&path).cloned(), path })
                 .collect(),
             hidden: if is_command { Vec::new() } else { cx.shared.policy.hidden() },
+            equipment: Arc::clone(&cx.shared.equipment),
             dry_run: false,
             terms,
         };
@@ -193,7 +196,11 @@ impl Call {
     fn ask(&self, job: ToolJob, reason: String, always: Vec<Rule>, cx: &mut Context) -> Stage {
         let id = cx.shared.ops.fresh();
         let approval = Approval { id, reason, always, changes: Vec::new(), job };
-        if !self.effects.iter().any(|effect| matches!(effect, Effect::Write(_))) {
+        if !self
+            .effects
+            .iter()
+            .any(|effect| matches!(effect, Effect::Write(_) | Effect::Reach(Reach::Analyse)))
+        {
             return Stage::Asking(approval);
         }
         cx.run(Cmd::RunTool { op: id, job: ToolJob { dry_run: true, ..approval.job.clone() } });

@@ -8,7 +8,7 @@ use super::{Core, Limits, Output, prompt, surroundings};
 use crate::domain::settings::{Change, Edit, Layers, Scope};
 use crate::domain::setup::{Found, Job};
 use crate::domain::shell::{self, Environment};
-use crate::domain::{Cmd, Model, Settings};
+use crate::domain::{Cmd, Equipment, Model, Settings};
 use crate::policy::settings::check;
 use crate::providers;
 
@@ -92,6 +92,8 @@ impl Core {
         shared.policy.disown(&self.layers.files, &self.found);
         shared.policy.adopt(&layers.files, &found);
         shared.fallback = find_fallback(&settings, &found, &shared.limits).ok().flatten();
+        let equipment = Equipment::new(shared.equipment.project.clone(), &settings, &found);
+        let was_equipped = std::mem::replace(&mut shared.equipment, Arc::new(equipment));
         let old = std::mem::replace(&mut shared.settings, settings);
         let servers = std::mem::take(&mut self.found.servers);
         (self.layers, self.found) = (layers, found);
@@ -111,7 +113,8 @@ impl Core {
         }
         let added = shared.policy.workspace.iter().filter(|it| !before.workspace.contains(it));
         added.for_each(|folder| agent.notify(prompt::added_folder(folder)));
-        if shared.policy != before {
+        agent.setup.tools.wake(&shared.equipment).into_iter().for_each(|it| agent.notify(it));
+        if shared.policy != before || shared.equipment != was_equipped {
             self.reconsider();
         }
         let mode = &self.shared.settings.permissions.default_mode;

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::tree::Charter;
 use super::{Event, Ledger};
 use crate::domain::agents::ChildId;
-use crate::domain::{Cmd, Model, OpId, OpIds, Settings, Stamp};
+use crate::domain::{Cmd, Equipment, Model, OpId, OpIds, Settings, Stamp};
 use crate::policy::{Mode, Policy};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -43,6 +43,7 @@ pub struct Shared {
     /// The mode that the approval of a plan leads to.
     pub after_plan: Mode,
     pub mcp: crate::domain::mcp::Servers,
+    pub equipment: Arc<Equipment>,
     pub fallback: Option<Arc<Model>>,
     pub limits: Limits,
     pub ledger: Ledger,

@@ -11,7 +11,7 @@ use crate::agent::{
 };
 use crate::domain::settings::Layers;
 use crate::domain::setup::Found;
-use crate::domain::{Cmd, Instructions, Meta, Model, OpIds, Session, Stamp, System};
+use crate::domain::{Cmd, Equipment, Instructions, Meta, Model, OpIds, Session, Stamp, System};
 use crate::policy::{Guard, Policy};
 use crate::tools::{POWERSHELL, PRESENT_COPY, Toolset, ask_user_question, plan_mode};
 use crate::ui::headless::{Format, Headless, Input, Source};
@@ -93,7 +93,8 @@ pub fn init(boot: Boot, at: Stamp) -> Result<(State, Vec<Cmd>), String> {
     let Session { system, messages, compactions, .. } = session;
     let can_ask = can_ask || config.client.approves();
     let Config { limits, layers, found, .. } = config.clone();
-    let setup = setup(config, model, &policy, instructions, system, &front)?;
+    let equipment = Arc::new(Equipment::new(project.clone(), &settings, &found));
+    let setup = setup(config, model, &policy, &equipment, instructions, system, &front)?;
     let agent = Agent::new(setup, project, messages, compactions);
     let shared = Shared {
         mcp: Default::default(),
@@ -101,6 +102,7 @@ pub fn init(boot: Boot, at: Stamp) -> Result<(State, Vec<Cmd>), String> {
         settings,
         policy,
         after_plan: Default::default(),
+        equipment,
         limits,
         ledger: Ledger::default(),
         can_ask,
@@ -144,6 +146,7 @@ fn setup(
     config: Config,
     model: Model,
     policy: &Policy,
+    equipment: &Equipment,
     instructions: Instructions,
     saved: Option<System>,
     front: &Front,
@@ -159,9 +162,10 @@ fn setup(
         (PRESENT_COPY, Front::Tui(screen)) => screen.plain.is_none(),
         _ => true,
     };
-    let tools = Toolset::new(
+    let tools = Toolset::equipped(
         |name| is_listed(name) && is_of_use(name) && policy.offers(name),
         config.output_schema,
+        equipment,
     )?;
     let tools = if config.found.servers.is_empty() { tools } else { tools.with_relay() };
     let is_custom = config.system_prompt.is_some() || config.append_system_prompt.is_some();

@@ -13,6 +13,7 @@ mod options;
 mod permissions;
 mod sdk;
 mod session;
+mod ssh;
 
 use std::path::PathBuf;
 
@@ -72,6 +73,8 @@ pub enum Command {
         #[arg(long)]
         verify: bool,
     },
+    /// Enrol the machines on which the model may run commands
+    Ssh(ssh::SshCommand),
     /// Print the JSON Schema of the settings files
     Schema,
 }
@@ -90,6 +93,7 @@ impl Cli {
             Some(Command::Doctor { live, model, trust }) => runtime::doctor(model, live, trust),
             Some(Command::Replay { file, verify }) => runtime::replay(&file, verify),
             Some(Command::Relay { listen }) => runtime::relay(&listen),
+            Some(Command::Ssh(action)) => action.run(),
             Some(Command::Schema) => runtime::print(&format!("{:#}", *SCHEMA)).map(|()| 0),
             None => self.options.run(),
         }

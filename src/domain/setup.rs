@@ -13,7 +13,7 @@ use super::{Endpoint, Model};
 /// What the environment and the files say, apart from the settings. It holds no key's value.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Found {
-    /// Providers' addresses, by variable.
+    /// The addresses of providers and search services, by variable.
     pub addresses: BTreeMap<String, String>,
     /// The keys that there are, by variable.
     pub keys: BTreeMap<String, KeySource>,
@@ -23,6 +23,10 @@ pub struct Found {
     pub personal: super::personal::Files,
     /// The MCP servers that are the user's own, or trusted.
     pub servers: Vec<super::mcp::Entry>,
+    /// The user's SSH hosts, and those of the project that are trusted.
+    pub hosts: Vec<super::ssh::SshHost>,
+    /// `--trust`.
+    pub trusts_all: bool,
     /// What the project's files ask for, and do not get without the user's trust.
     pub withheld: Vec<Grant>,
     /// Whether any of that is new since the user was last asked.

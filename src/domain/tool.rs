@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::sandbox::{Confinement, Grant};
-use super::{Image, Reach, ToolCall};
+use super::{Equipment, Image, Reach, ToolCall};
 
 /// A tool as a model sees it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -58,6 +58,8 @@ pub struct ToolJob {
     pub targets: Vec<Target>,
     /// Glob patterns over absolute paths that a search or a listing must leave out.
     pub hidden: Vec<String>,
+    /// As it was when the call was judged.
+    pub equipment: Arc<Equipment>,
     /// Work out the change and report it, but write nothing.
     pub dry_run: bool,
     pub terms: Terms,

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use std::fmt;
 use std::sync::{Arc, PoisonError, RwLock, RwLockReadGuard};
 
+use crate::domain::equipment::SEARCH_SERVICES;
 use crate::domain::{KEY_NAMES, Settings, remote};
 
 /// Anything shorter is a placeholder for a server that takes any key, such as `none` or `ollama`,
@@ -20,7 +21,8 @@ const REDACTED: &str = "[redacted]";
 /// The variables that may hold keys.
 pub fn names(settings: &Settings) -> Vec<String> {
     let own = settings.providers.values().filter_map(|provider| provider.key_variable.clone());
-    KEY_NAMES.map(str::to_owned).into_iter().chain(own).collect()
+    let search = SEARCH_SERVICES.into_iter().filter_map(|(_, key, ..)| key);
+    KEY_NAMES.into_iter().chain(search).map(str::to_owned).chain(own).collect()
 }
 
 /// Clones share the keys, so one that is stored during a run is at once kept out of every log.

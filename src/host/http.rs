@@ -57,7 +57,7 @@ fn build(tls: bool, local: bool) -> Result<Client, String> {
     finish(builder(tls, local)?)
 }
 
-fn builder(tls: bool, local: bool) -> Result<ClientBuilder, String> {
+pub(super) fn builder(tls: bool, local: bool) -> Result<ClientBuilder, String> {
     // This fails only when a provider is installed already.
     let _ = cryptography().install_default();
     let mut builder = Client::builder().user_agent(USER_AGENT).redirect(same_origin_redirects());

@@ -5,6 +5,7 @@ use std::path::Path;
 use std::sync::LazyLock;
 
 use super::glob::{Glob, escape, names};
+use crate::domain::ssh::KEY_FOLDER;
 
 const ENV_PREFIX: &str = ".env.";
 /// The one `.env.*` file that by convention holds no values.
@@ -20,8 +21,6 @@ pub const SECRET_IN_HOME: &str = ".azure .kube .docker .oci .password-store .pki
     .claude/.credentials.json .codex/auth.json .config/gcloud .config/gh .config/glab-cli \
     .config/op .config/rclone .config/git/credentials .config/google-chrome .config/chromium \
     .local/share/keyrings Library/Keychains";
-/// Where `wych ssh keygen` puts keys, in its home.
-const KEY_FOLDER: &str = "ssh";
 /// They hold copies of any file, secrets too.
 const CHECKPOINTS: &str = "checkpoints";
 /// Where wych keeps provider keys and servers' tokens, in its home.

@@ -18,6 +18,7 @@ use crate::app::Msg;
 use crate::domain::shell::{Job, News};
 use crate::domain::tasks::Cause;
 use crate::domain::{Guest, ModelError, ModelRequest, OpId, Outcome, ToolJob};
+use crate::host::lsp::Servers;
 use crate::host::shell::Shell;
 use crate::host::{editor, paths};
 use crate::tools::run::{Link, run};
@@ -33,6 +34,7 @@ pub struct Executor {
     models: Models,
     shell: Arc<Shell>,
     pub undo: Undo,
+    servers: Arc<Servers>,
     /// An operation cancels its own token as it ends.
     running: HashMap<OpId, CancellationToken>,
 }
@@ -44,7 +46,14 @@ impl Executor {
             let inbox = to_inbox.clone();
             Box::pin(async move { drop(inbox.send(Msg::Shell(News::Tasks(news))).await) })
         });
-        Self { inbox, models, shell: Arc::new(shell), undo, running: HashMap::new() }
+        Self {
+            inbox,
+            models,
+            shell: Arc::new(shell),
+            servers: Arc::default(),
+            undo,
+            running: HashMap::new(),
+        }
     }
 
     pub fn request(&mut self, op: OpId, request: ModelRequest) {
@@ -58,9 +67,10 @@ impl Executor {
     }
 
     pub fn run_tool(&mut self, op: OpId, job: ToolJob) {
-        let shell = Arc::clone(&self.shell);
-        let work =
-            |progress, cancel| run(job, Link { cancel, progress, shell }).map(Report::Finished);
+        let (shell, servers) = (Arc::clone(&self.shell), Arc::clone(&self.servers));
+        let work = |progress, cancel| {
+            run(job, Link { cancel, progress, shell, servers }).map(Report::Finished)
+        };
         self.start(op, work, Report::Progress, Report::Finished(Outcome::error(CRASHED)));
     }
 

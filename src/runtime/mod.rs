@@ -31,4 +31,4 @@ pub use mcp::{Mcp, McpScope, mcp};
 pub use remote::relay;
 pub use replay::replay;
 pub use sessions::{Fork, Resume};
-pub use setup::{Auth, auth, doctor};
+pub use setup::{Auth, Ssh, auth, doctor, ssh};

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use crate::domain::ToolCall;
+use crate::domain::{Equipment, ToolCall};
 
 #[derive(Clone, Copy)]
 pub struct Args<'a>(&'a Value);
@@ -71,7 +71,23 @@ impl<'a> Args<'a> {
         strings.ok_or_else(|| format!("`{field}` must be a list of strings."))
     }
 
-    /// A list of objects, each read by `item`. The list may have been sent as a JSON string.
+    /// One of `choices`, in any letter case.
+    pub fn choice(
+        self,
+        field: &str,
+        choices: &[&'static str],
+    ) -> Result<Option<&'static str>, String> {
+        let Some(given) = self.optional(field)? else { return Ok(None) };
+        let choice = choices.iter().copied().find(|it| it.eq_ignore_ascii_case(given.trim()));
+        choice.map(Some).ok_or_else(|| format!("`{field}` must be one of: {}.", choices.join(", ")))
+    }
+
+    /// An item of a [`list`](Self::list) that is not an object.
+    pub fn itself(self) -> &'a Value {
+        self.0
+    }
+
+    /// A list, with each item read by `item`. The list may have been sent as a JSON string.
     pub fn list<T>(
         self,
         field: &str,
@@ -80,7 +96,7 @@ impl<'a> Args<'a> {
         let Some(value) = self.filled(field) else { return Ok(None) };
         let unquoted: Option<Value> = value.as_str().and_then(|json| json.parse().ok());
         let items = unquoted.as_ref().unwrap_or(value).as_array();
-        let items = items.ok_or_else(|| format!("`{field}` must be a list of objects."))?;
+        let items = items.ok_or_else(|| format!("`{field}` must be a list."))?;
         let read = |(index, value): (usize, &Value)| {
             item(Args(value)).map_err(|problem| format!("In `{field}[{index}]`: {problem}"))
         };
@@ -88,11 +104,12 @@ impl<'a> Args<'a> {
     }
 }
 
-/// Where a call's relative paths start.
+/// Where a call's relative paths start, and what the user has set up for it.
 #[derive(Clone, Copy)]
 pub struct Place<'a> {
     pub dir: &'a Path,
     pub home: &'a Path,
+    pub equipment: &'a Equipment,
 }
 
 impl Place<'_> {

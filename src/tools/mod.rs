@@ -9,25 +9,30 @@ mod args;
 pub mod ask_user_question;
 mod bash;
 mod change;
+mod computer;
 mod edit;
 mod glob;
 pub mod goal_complete;
 mod grep;
 pub mod hidden;
+mod lsp;
 pub mod mcp;
+mod notebook;
 pub mod plan_mode;
 mod present_copy;
 mod read;
 pub mod relay;
 pub mod run;
 mod search;
+mod ssh_exec;
 mod structured_output;
 mod tasks;
 pub mod text;
 mod todo_write;
+mod web_fetch;
+mod web_search;
 mod write;
 
-use std::path::Path;
 use std::sync::Arc;
 
 use serde_json::Value;
@@ -37,7 +42,7 @@ pub use self::args::Place;
 pub use self::bash::powershell::NAME as POWERSHELL;
 pub use self::present_copy::{NAME as PRESENT_COPY, presented};
 use self::structured_output::OutputSchema;
-use crate::domain::{Effect, Model, Outcome, Question, ToolCall, ToolSpec};
+use crate::domain::{Effect, Equipment, Model, Outcome, Question, ToolCall, ToolSpec};
 
 /// Described in full in every request.
 const EVERYDAY: &[Tool] = &[
@@ -56,6 +61,12 @@ const EVERYDAY: &[Tool] = &[
 /// Listed inside [`relay`]'s one tool, by name and the first sentence of the description.
 #[rustfmt::skip]
 const OCCASIONAL: &[Tool] = &[
+    web_fetch::TOOL,
+    web_search::TOOL,
+    lsp::TOOL,
+    notebook::TOOL,
+    ssh_exec::TOOL,
+    computer::TOOL,
     present_copy::TOOL,
     tasks::OUTPUT,
     tasks::KILL,
@@ -105,6 +116,8 @@ pub struct Toolset {
     /// With `Edit`, and with `ApplyPatch` in its place. A call to either is run.
     specs: [Arc<[ToolSpec]>; 2],
     occasional: Vec<&'static Tool>,
+    /// Not on offer until the user has set them up.
+    dormant: Vec<&'static Tool>,
     output: Option<OutputSchema>,
     /// A server's tool is on offer if all of these admit it.
     limits: Vec<mcp::Limit>,
@@ -128,7 +141,7 @@ impl Toolset {
         let without =
             |name| all.iter().filter(|it| !has_both || it.name != name).cloned().collect();
         let specs = editors.map(without);
-        Ok(Self { specs, occasional, output, limits: Vec::new() })
+        Ok(Self { specs, occasional, dormant: Vec::new(), output, limits: Vec::new() })
     }
 
     /// With the relay even if it lists nothing, so that servers' tools can be reached.
@@ -139,6 +152,26 @@ impl Toolset {
             self.specs = self.specs.map(|specs| [&specs[..], &relay].concat().into());
         }
         self
+    }
+
+    /// The same, holding back the tools that `equipment` leaves of no use.
+    pub fn equipped(
+        offered: impl Fn(&str) -> bool,
+        output_schema: Option<Value>,
+        equipment: &Equipment,
+    ) -> Result<Self, String> {
+        let this = Self::new(|name| offered(name) && is_set_up(name, equipment), output_schema)?;
+        let dormant = OCCASIONAL.iter().filter(|it| offered(it.name) && !this.offers(it.name));
+        Ok(Self { dormant: dormant.collect(), ..this })
+    }
+
+    /// Takes up the tools that have since been set up. The specs must stay as they are, so the
+    /// model learns of each from the notice that is returned.
+    pub fn wake(&mut self, equipment: &Equipment) -> Vec<String> {
+        let woken: Vec<_> =
+            self.dormant.extract_if(.., |it| is_set_up(it.name, equipment)).collect();
+        self.occasional.extend(&woken);
+        woken.iter().map(|tool| relay::arrival(tool.name, tool.description)).collect()
     }
 
     /// For a subagent: those of these tools that `offered` accepts.
@@ -170,15 +203,15 @@ impl Toolset {
             || self.occasional.iter().any(|tool| tool.name == name)
     }
 
-    /// Reads a call's arguments. Relative paths start at `dir`, and `~` is `home`.
-    pub fn plan(&self, call: &ToolCall, dir: &Path, home: &Path) -> Plan {
+    /// Reads a call's arguments.
+    pub fn plan(&self, call: &ToolCall, place: Place) -> Plan {
         if let Some(output) = self.output.as_ref().filter(|_| call.name == structured_output::NAME)
         {
             return Plan::Answer(output.check(&call.input));
         }
         let plan = match call.name.as_str() {
             relay::NAME if self.offers(relay::NAME) => self.describe(call),
-            name => self.tool(name).and_then(|it| (it.plan)(Args::of(call), Place { dir, home })),
+            name => self.tool(name).and_then(|it| (it.plan)(Args::of(call), place)),
         };
         plan.unwrap_or_else(|problem| Plan::Answer(Outcome::error(problem)))
     }
@@ -198,6 +231,15 @@ impl Toolset {
         let names = if names.is_empty() { "none".to_owned() } else { names.join(", ") };
         format!("There is no tool named `{name}` here. Available: {names}.")
     }
+}
+
+fn is_set_up(name: &str, equipment: &Equipment) -> bool {
+    let needs = [
+        (web_search::TOOL.name, equipment.search.is_some()),
+        (ssh_exec::TOOL.name, !equipment.hosts.is_empty()),
+        (computer::TOOL.name, equipment.computer_use),
+    ];
+    !needs.contains(&(name, false))
 }
 
 /// The names of the built-in tools.

@@ -26,6 +26,11 @@ pub fn spec<'a>(tools: impl Iterator<Item = (&'a str, &'a str)>) -> ToolSpec {
     ToolSpec { name: NAME.into(), description, schema }
 }
 
+/// Tells of a tool that is not in the list.
+pub fn arrival(name: &str, description: &str) -> String {
+    format!("`{NAME}` now also reaches {name}: {}.", first_sentence(description))
+}
+
 fn first_sentence(text: &str) -> &str {
     let line = text.lines().next().unwrap_or_default();
     line.split_once(". ").map_or(line.trim_end_matches('.'), |(first, _)| first)

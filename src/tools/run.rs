@@ -3,6 +3,7 @@
 use std::io;
 use std::path::Path;
 use std::sync::{Arc, PoisonError};
+use std::time::Duration;
 
 use futures_util::future::BoxFuture;
 use globset::GlobSet;
@@ -10,7 +11,9 @@ use tokio::sync::mpsc;
 use tokio_util::sync::CancellationToken;
 
 use super::hidden;
+use super::lsp::run::Watch;
 use crate::domain::{Outcome, Target, ToolJob};
+use crate::host::lsp::Servers;
 use crate::host::paths;
 use crate::host::shell::Shell;
 
@@ -20,6 +23,7 @@ pub struct Link {
     /// New output, for display only. Some is left out when it comes faster than it can be shown.
     pub progress: mpsc::Sender<String>,
     pub shell: Arc<Shell>,
+    pub servers: Arc<Servers>,
 }
 
 /// An `Err` is the text of a failed [`Outcome`].
@@ -41,11 +45,29 @@ pub async fn run(job: ToolJob, link: Link) -> Outcome {
         Some(_) if link.cancel.is_cancelled() => Err(format!("{INTERRUPTED} before it began.")),
         Some(Runner::Async(runner)) => runner(job, link).await,
         Some(&Runner::Blocking(runner)) => {
-            let task = tokio::task::spawn_blocking(move || runner(&job, &link.cancel));
-            task.await.unwrap_or_else(|error| Err(format!("The tool crashed: {error}")))
+            let (watch, cancel) = (Watch::begin(&job, &link).await, link.cancel.clone());
+            let task = tokio::task::spawn_blocking(move || runner(&job, &cancel));
+            let mut ran = task.await.unwrap_or_else(|it| Err(format!("The tool crashed: {it}")));
+            if let Ok(outcome) = &mut ran {
+                watch.report(outcome, &link).await;
+            }
+            ran
         }
     };
     ran.unwrap_or_else(Outcome::error)
+}
+
+/// Drops `work` if it outlasts `patience`, or the call is cancelled.
+pub(super) async fn within<T>(
+    patience: Duration,
+    link: &Link,
+    work: impl Future<Output = Result<T, String>>,
+) -> Result<T, String> {
+    match link.cancel.run_until_cancelled(tokio::time::timeout(patience, work)).await {
+        Some(Ok(result)) => result,
+        Some(Err(_)) => Err(format!("no answer in {} s", patience.as_secs())),
+        None => Err(INTERRUPTED.to_lowercase()),
+    }
 }
 
 /// The path of a tool that has exactly one.

@@ -48,10 +48,22 @@ fn main() -> ExitCode {
 async fn time(shell: &Arc<Shell>, dir: &Path, terms: Terms) -> Duration {
     let call = ToolCall { id: "1".into(), name: "Bash".into(), input: json!({"command": "true"}) };
     let (targets, hidden) = Default::default();
-    let job = ToolJob { call, dir: dir.into(), targets, hidden, dry_run: false, terms };
+    let job = ToolJob {
+        call,
+        dir: dir.into(),
+        targets,
+        hidden,
+        equipment: Default::default(),
+        dry_run: false,
+        terms,
+    };
     let (progress, shell) = (tokio::sync::mpsc::channel(1).0, Arc::clone(shell));
     let start = Instant::now();
-    let outcome = run(job, Link { cancel: CancellationToken::new(), progress, shell }).await;
+    let outcome = run(
+        job,
+        Link { cancel: CancellationToken::new(), progress, shell, servers: Default::default() },
+    )
+    .await;
     assert!(!outcome.is_error, "{}", outcome.text);
     start.elapsed()
 }

@@ -16,7 +16,7 @@ use wych::host::credentials::Credentials;
 use wych::host::shell::Shell;
 use wych::policy::Policy;
 use wych::tools::run::{Link, run};
-use wych::tools::{Plan, Toolset};
+use wych::tools::{Place, Plan, Toolset};
 
 const FILES: usize = 50_000;
 const SEARCH_RUNS: usize = 11;
@@ -83,7 +83,9 @@ impl Bench {
 
     fn call(&self, tool: &str, input: &Value) {
         let call = ToolCall { id: "1".into(), name: tool.into(), input: input.clone() };
-        let plan = Toolset::new(|_| true, None).unwrap().plan(&call, &self.root, &self.root);
+        let equipment = Arc::new(wych::domain::Equipment::default());
+        let place = Place { dir: &self.root, home: &self.root, equipment: &equipment };
+        let plan = Toolset::new(|_| true, None).unwrap().plan(&call, place);
         let Plan::Run(effects) = plan else { panic!("{plan:?}") };
         let paths = effects.iter().filter_map(Effect::path);
         let targets = paths.map(|path| Target { path: path.clone(), seen: None }).collect();
@@ -93,11 +95,13 @@ impl Bench {
             dir: self.root.clone(),
             targets,
             hidden,
+            equipment,
             dry_run: false,
             terms: Default::default(),
         };
         let (progress, shell) = (tokio::sync::mpsc::channel(1).0, Arc::clone(&self.shell));
-        let link = Link { cancel: CancellationToken::new(), progress, shell };
+        let link =
+            Link { cancel: CancellationToken::new(), progress, shell, servers: Arc::default() };
         let outcome = self.runtime.block_on(run(job, link));
         assert!(!outcome.is_error && !outcome.text.contains("No matches"), "{}", outcome.text);
     }

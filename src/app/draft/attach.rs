@@ -16,7 +16,11 @@ use crate::ui::transcript::{Level, short_path};
 pub fn prompt(text: String, core: &mut Core, screen: &mut Screen) {
     let (dir, policy) = (core.record.meta.cwd.clone(), &core.shared.policy);
     // The pastes are still folded, so nothing in them is taken for a mention.
-    let mentions = mentions::all(&text, Place { dir: &dir, home: &policy.home }, &images(core));
+    let mentions = mentions::all(
+        &text,
+        Place { dir: &dir, home: &policy.home, equipment: &core.shared.equipment },
+        &images(core),
+    );
     if mentions.is_empty() {
         return core.agent.prompt(screen.composer.pastes.unfold(&text));
     }

@@ -59,7 +59,11 @@ pub fn step(core: &mut Core, screen: &mut Screen) {
         && files.asked.is_none()
     {
         let (folder, query) = split(typed);
-        let place = Place { dir: &core.record.meta.cwd, home: &core.shared.policy.home };
+        let place = Place {
+            dir: &core.record.meta.cwd,
+            home: &core.shared.policy.home,
+            equipment: &core.shared.equipment,
+        };
         let folder = (!folder.is_empty()).then(|| place.path(folder));
         if folder.is_some() || files.has_index {
             files.asked = Some(typed.clone());

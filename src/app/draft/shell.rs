@@ -23,6 +23,7 @@ pub(super) fn start(command: &str, core: &mut Core, screen: &mut Screen) {
     }
     let input = json!({"command": command, "timeout": TIMEOUT_MS});
     let job = ToolJob {
+        equipment: Default::default(),
         call: ToolCall { id: "shell".into(), name: "Bash".into(), input },
         dir: core.record.meta.cwd.clone(),
         targets: Vec::new(),

@@ -60,6 +60,12 @@ pub struct Settings {
     /// Seconds that an MCP server may stay silent during a call.
     #[schemars(transform = harmless)]
     pub mcp_tool_timeout: Seconds,
+    /// Language servers, each with `name`, `command`, `args` and `file_patterns`.
+    pub lsp_servers: Vec<super::lsp::LanguageServer>,
+    /// Whether `WebFetch` uses your proxy, which then decides what address a name leads to.
+    pub fetch_through_proxy: bool,
+    /// Whether the model may ask to see your screen, click and type.
+    pub computer_use: bool,
     /// Where `/login` looks for servers, by provider, in place of their usual ports.
     pub local_servers: Option<BTreeMap<String, String>>,
     /// Seconds that a model may take to start its reply.
@@ -161,6 +167,9 @@ impl Default for Settings {
             mcp_servers: BTreeMap::new(),
             mcp_timeout: Seconds(Duration::from_secs(30)),
             mcp_tool_timeout: Seconds(Duration::from_secs(600)),
+            lsp_servers: Vec::new(),
+            fetch_through_proxy: false,
+            computer_use: false,
             local_servers: None,
             // Long, because a local model may be reading the prompt.
             first_token_timeout: Seconds(Duration::from_secs(600)),

@@ -113,6 +113,15 @@ impl Shell {
         Spill::new(&self.spill_dir, self.credentials.clone())
     }
 
+    pub fn credentials(&self) -> &Credentials {
+        &self.credentials
+    }
+
+    pub fn has_program(&self, name: &str) -> bool {
+        let path = self.variable("PATH").unwrap_or_default();
+        std::env::split_paths(&path).any(|folder| folder.join(name).is_file())
+    }
+
     /// The value that a program would get.
     pub fn variable(&self, name: &str) -> Option<String> {
         self.variables(false).remove(OsStr::new(name))?.into_string().ok()

@@ -28,6 +28,7 @@ pub async fn read(
     for (named, path) in off_thread(move || locate(mentions, &patterns)).await? {
         let input = json!({"file_path": path.to_string_lossy()});
         let job = ToolJob {
+            equipment: Arc::default(),
             call: ToolCall { id: "attachment".into(), name: "Read".into(), input },
             dir: dir.clone(),
             targets: vec![Target { path, seen: None }],
@@ -36,7 +37,9 @@ pub async fn read(
             terms: Default::default(),
         };
         let (cancel, progress) = (CancellationToken::new(), mpsc::channel(1).0);
-        let outcome = run(job, Link { cancel, progress, shell: Arc::clone(&shell) }).await;
+        let outcome =
+            run(job, Link { cancel, progress, shell: Arc::clone(&shell), servers: Arc::default() })
+                .await;
         if outcome.is_error {
             return Err(outcome.text);
         }

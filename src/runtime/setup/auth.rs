@@ -5,6 +5,7 @@ use std::io::{self, IsTerminal, Read, Write};
 use super::load::Sources;
 use super::sign_in::sign_in;
 use crate::domain::OPENROUTER_API_KEY;
+use crate::domain::equipment::SEARCH_SERVICES;
 use crate::domain::setup::{KeySource, Loaded};
 use crate::host::auth::Store;
 use crate::providers::{Account, accounts};
@@ -57,7 +58,12 @@ pub fn auth(action: Auth) -> Result<u8, String> {
                     print(&format!("{name:<12}{key} from {source}"))?;
                 }
             }
-            if found.keys.is_empty() {
+            let search = SEARCH_SERVICES.into_iter().filter_map(|(_, key, ..)| key);
+            let search: Vec<_> = search.filter_map(|key| found.keys.get_key_value(key)).collect();
+            for (key, source) in &search {
+                print(&format!("{:<12}{key} from {source}", "web search"))?;
+            }
+            if found.keys.len() == search.len() {
                 print("No keys. `wych auth login` stores one.")?;
                 return Ok(1);
             }

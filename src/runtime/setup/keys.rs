@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use super::load::Sources;
 use crate::domain::Settings;
+use crate::domain::equipment::{SEARCH_SERVICES, SEARXNG_URL};
 use crate::domain::settings::Grant;
 use crate::domain::setup::{Found, KeySource};
 use crate::host::auth::{self, Store};
@@ -30,6 +31,7 @@ impl Keys {
         let (mut this, names) = (Self::default(), credentials::names(settings));
         let set = |name: &str| Some((name.to_owned(), var(name)?));
         let variables = PROVIDERS.iter().map(|provider| provider.address_variable);
+        let variables = variables.chain(SEARCH_SERVICES.map(|(_, _, address, _)| address));
         this.addresses.extend(variables.filter_map(set));
         this.add(names.iter().filter_map(|name| set(name)), &KeySource::Environment);
         let store = Store::in_home(&sources.wych_home);
@@ -43,7 +45,7 @@ impl Keys {
         let keyless = PROVIDERS.iter().filter(|it| !it.keys.iter().any(|key| this.has(key)));
         let is_unnamed = |name| !settings.providers.keys().any(|it| it.eq_ignore_ascii_case(name));
         let keyless = keyless.filter(|provider| is_unnamed(provider.name));
-        let open: Vec<_> = keyless.map(|provider| provider.address_variable).collect();
+        let open: Vec<_> = keyless.map(|it| it.address_variable).chain([SEARXNG_URL]).collect();
         for path in DOTENV_FILES.map(|name| sources.project.join(name)) {
             for (name, value) in auth::dotenv(&path) {
                 let is_key = names.contains(&name) && !this.has(&name);

@@ -92,8 +92,10 @@ impl Sources {
             is_kept
         };
         found.personal = personal::of_project(self, &mut admits);
+        found.hosts = super::ssh::hosts(self, &mut admits, &mut warnings);
         found.servers = mcp::load::gather(self, servers, &mut warnings, admits);
         found.has_powershell = super::machine::is_installed("pwsh");
+        found.trusts_all = self.trusts_all;
         found.is_trust_due = found.withheld.iter().any(|grant| answer(grant).is_none());
         Ok(Loaded { files: layers.files, found, warnings })
     }

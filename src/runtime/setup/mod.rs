@@ -9,6 +9,7 @@ mod machine;
 pub mod selection;
 mod servers;
 mod sign_in;
+mod ssh;
 pub mod start;
 mod typing;
 
@@ -25,6 +26,7 @@ use tokio::task::AbortHandle;
 pub use self::auth::{Auth, auth};
 pub use self::doctor::doctor;
 use self::load::{LOCAL_FILE, Sources};
+pub use self::ssh::{Ssh, ssh};
 use crate::app::Msg;
 use crate::domain::OPENROUTER_API_KEY;
 use crate::domain::settings::Change;

@@ -1,6 +1,6 @@
 //! `Bash`: runs a shell command.
 
-mod capture;
+pub mod capture;
 pub mod powershell;
 mod run;
 
@@ -55,13 +55,17 @@ struct Request<'a> {
 
 impl<'a> Request<'a> {
     fn parse(args: Args<'a>) -> Result<Self, String> {
-        let timeout = args.positive("timeout")?.unwrap_or(DEFAULT_TIMEOUT_MS).min(MAX_TIMEOUT_MS);
         Ok(Self {
             command: args.required("command")?,
-            timeout: Duration::from_millis(timeout as u64),
+            timeout: timeout(args)?,
             is_background: args.flag("run_in_background")? || args.flag("background")?,
         })
     }
+}
+
+pub fn timeout(args: Args) -> Result<Duration, String> {
+    let timeout = args.positive("timeout")?.unwrap_or(DEFAULT_TIMEOUT_MS).min(MAX_TIMEOUT_MS);
+    Ok(Duration::from_millis(timeout as u64))
 }
 
 fn plan(args: Args, place: Place) -> Result<Plan, String> {

@@ -6,10 +6,10 @@ use tokio_util::sync::CancellationToken;
 
 use super::{Edit, replace};
 use crate::domain::ToolJob;
-use crate::tools::Args;
 use crate::tools::change::run::{load, save, unchanged};
 use crate::tools::run::{Ran, Runner, target, unreadable};
 use crate::tools::text::add_note;
+use crate::tools::{Args, notebook};
 
 pub const RUNNER: Runner = Runner::Blocking(run);
 
@@ -19,6 +19,8 @@ fn run(job: &ToolJob, cancel: &CancellationToken) -> Ran {
         return Err(unreadable(job, &target(job)?.path, &ErrorKind::NotFound.into()));
     };
     let edited = replace::apply(&original.document, &edits).map_err(|why| unchanged(job, &why))?;
+    let intact = notebook::check_intact(&target(job)?.path, &original.document.body, &edited.body);
+    intact.map_err(|why| unchanged(job, &why))?;
     let mut outcome = save(job, Some(original), edited.body, cancel)?;
     for note in &edited.notes {
         add_note(&mut outcome.text, note);

@@ -1,4 +1,4 @@
-//! `Read`: a page of a text file, an image, or a folder's listing.
+//! `Read`: a page of a text file or a notebook, an image, or a folder's listing.
 
 mod page;
 mod run;
@@ -11,7 +11,7 @@ use crate::domain::{Effect, Outcome};
 
 pub const TOOL: Tool = Tool {
     name: "Read",
-    description: "Read a text file or an image, or list a folder. Each line comes as `NUMBER→text`: all that \
+    description: "Read a text file, notebook or image, or list a folder. Each line comes as `NUMBER→text`: all that \
         follows the arrow, indentation included, is the file's own. One call gives up to 2000 \
         lines and says where to continue. Read enough around the code that you will change to \
         learn its conventions, and ask for several files in one turn.",
@@ -62,7 +62,7 @@ fn gist(outcome: &Outcome) -> String {
     if outcome.is_error {
         return String::new();
     }
-    if let Some(image) = outcome.images.first() {
+    if let Some(image) = outcome.images.first().filter(|_| outcome.facts.is_empty()) {
         return format!("{}×{}", image.width, image.height);
     }
     let rows = outcome.text.lines().filter(|line| as_note(line).is_none()).count();

@@ -4,6 +4,7 @@
 use std::io::Read;
 use std::path::Path;
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use encoding_rs::Encoding;
 use tokio_util::sync::CancellationToken;
 
@@ -12,9 +13,12 @@ use super::page::{MAX_PAGE_BYTES, Page};
 use crate::domain::{Fact, Outcome, ToolJob};
 use crate::host::files::{self, Hasher};
 use crate::host::images;
+use crate::tools::change::encoding::Document;
+use crate::tools::notebook::show::Shown;
+use crate::tools::notebook::{Notebook, is_notebook};
 use crate::tools::run::{self, INTERRUPTED, Ran, Runner, shown, target, unreadable};
 use crate::tools::text::{add_note, count};
-use crate::tools::{Args, hidden};
+use crate::tools::{Args, change, hidden};
 
 pub const RUNNER: Runner = Runner::Blocking(run);
 
@@ -24,7 +28,35 @@ const MAX_FILE_BYTES: u64 = 4 << 30;
 fn run(job: &ToolJob, cancel: &CancellationToken) -> Ran {
     let window = Window::parse(Args::of(&job.call))?;
     let path = &target(job)?.path;
-    if path.is_dir() { list(job, path, window) } else { read(job, path, window, cancel) }
+    if path.is_dir() {
+        return list(job, path, window);
+    }
+    match is_notebook(path).then(|| notebook(path, window)) {
+        None => read(job, path, window, cancel),
+        Some(Ok(ran)) => ran,
+        // So that it can be mended, as after a merge.
+        Some(Err(why)) => read(job, path, window, cancel).map(|mut outcome| {
+            add_note(&mut outcome.text, &format!("Shown as text, not as a notebook: {why}."));
+            outcome
+        }),
+    }
+}
+
+/// Fails with why the file is not one.
+fn notebook(path: &Path, window: Window) -> Result<Ran, String> {
+    let bytes = files::read(path, change::run::MAX_FILE_BYTES).map_err(|it| it.to_string())?;
+    let document = Document::decode(&bytes)?;
+    let notebook = Notebook::parse(&document.body)?;
+    Ok(Shown::of(&notebook, window.first, window.lines, MAX_PAGE_BYTES).map(|shown| {
+        let mut outcome = Outcome::ok(shown.text);
+        for (picture, number) in shown.pictures.iter().zip(1..) {
+            match images::load(&BASE64_STANDARD.decode(picture).unwrap_or_default()) {
+                Ok(image) => outcome.images.push(image),
+                Err(why) => add_note(&mut outcome.text, &format!("No image {number}: {why}.")),
+            }
+        }
+        outcome.with(Fact::Saw { path: path.to_owned(), fingerprint: files::fingerprint(&bytes) })
+    }))
 }
 
 fn read(job: &ToolJob, path: &Path, window: Window, cancel: &CancellationToken) -> Ran {

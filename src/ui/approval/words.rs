@@ -34,6 +34,9 @@ pub fn title(call: &Call, approval: &Approval, project: &Path) -> String {
             "Widen the sandbox for this command?".into()
         }
         ([], Some(Effect::Run(_))) => "Run this command?".into(),
+        ([], _) if call.effects.contains(&Effect::Reach(Reach::Analyse)) => {
+            reach_title(&Reach::Analyse, &call.call.name)
+        }
         ([], Some(Effect::Read(_))) => "Read this?".into(),
         ([], Some(Effect::Reach(reach))) => reach_title(reach, &call.call.name),
         ([], _) => format!("Allow {}?", call.call.name),

@@ -97,7 +97,8 @@ mod tests {
 
     #[test]
     fn mentions_are_found_in_prose() {
-        let place = Place { dir: Path::new("/p"), home: Path::new("/h") };
+        let place =
+            Place { dir: Path::new("/p"), home: Path::new("/h"), equipment: &Default::default() };
         let text = "me@x.y @ [Image 0a.png] (@a.rs:12), @\"b c\" [Image ../x.png] @~/d.PNG";
         let found = all(text, place, Path::new("/i")).into_iter();
         let found: Vec<_> = found.map(|it| format!("{:?} {}", it.paths, it.must_exist)).collect();

@@ -2,13 +2,14 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 use wych::domain::{Effect, Fact, Outcome, Todo, TodoStatus, ToolSpec};
-use wych::tools::{self, Plan, Toolset};
+use wych::tools::{self, Place, Plan, Toolset};
 
 use super::{assert_has, call};
 use crate::providers::hosted;
 
 fn plan_with(toolset: &Toolset, name: &str, input: Value) -> Plan {
-    toolset.plan(&call(name, input), Path::new("/project"), Path::new("/home"))
+    let (dir, home) = (Path::new("/project"), Path::new("/home"));
+    toolset.plan(&call(name, input), Place { dir, home, equipment: &Default::default() })
 }
 
 fn plan(name: &str, input: Value) -> Plan {

@@ -12,7 +12,7 @@ use crate::domain::{Target, ToolJob};
 use crate::host::files;
 use crate::tools::run::{Ran, shown, target, unreadable};
 
-const MAX_FILE_BYTES: u64 = 128 << 20;
+pub const MAX_FILE_BYTES: u64 = 128 << 20;
 
 /// A file that exists, may be written, and is as the model last saw it.
 pub struct Original {
