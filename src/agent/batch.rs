@@ -83,6 +83,9 @@ impl Batch {
             }
             let may_mutate = reads == 0;
             call.advance(may_mutate, tools, memory, cx);
+            if call.hooks.halt.is_some() && call.outcome().is_some() && self.give_up_at.is_none() {
+                return self.abandon(cx);
+            }
             match call.outcome() {
                 // At once, as the next call may edit the file that this one read.
                 Some(outcome) => memory.learn(&outcome.facts),

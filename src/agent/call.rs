@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use super::hooks::{CallWait, OnCall};
 use super::{Context, Event, Memory, Report, prompt};
 use crate::domain::undo::Scope;
 use crate::domain::{
@@ -24,6 +25,7 @@ pub struct Call {
     pub stage: Stage,
     /// Known once the call has left the queue.
     pub effects: Vec<Effect>,
+    pub(super) hooks: OnCall,
     /// The user wrote it, so it is not put to them.
     pub(super) is_the_users: bool,
     /// What it may change, known once its paths are resolved.
@@ -33,6 +35,7 @@ pub struct Call {
 #[derive(Debug)]
 pub enum Stage {
     Queued,
+    Hooking(CallWait),
     Resolving {
         op: OpId,
         claim: Claim,
@@ -85,7 +88,8 @@ impl Call {
             (false, true) => Stage::Done(Outcome::error(prompt::CUT_OFF_ARGUMENTS)),
             (false, false) => Stage::Done(Outcome::error(prompt::MALFORMED_ARGUMENTS)),
         };
-        Self { call, stage, effects: Vec::new(), is_the_users: false, scope: None }
+        let hooks = OnCall::default();
+        Self { call, stage, effects: Vec::new(), hooks, is_the_users: false, scope: None }
     }
 
     pub fn outcome(&self) -> Option<&Outcome> {
@@ -117,6 +121,18 @@ impl Call {
     ) {
         loop {
             self.stage = match mem::replace(&mut self.stage, Stage::Queued) {
+                Stage::Queued if self.is_due_screening(cx) => {
+                    match self.screen(may_mutate, tools, memory, cx) {
+                        Some(stage) => stage,
+                        None => return,
+                    }
+                }
+                Stage::Hooking(waited) if waited.is_over(cx) => {
+                    self.resume(waited, &memory.dir, cx)
+                }
+                Stage::Done(outcome) if self.is_due_review(&outcome, cx) => {
+                    self.review(outcome, &memory.dir, cx)
+                }
                 // Planned only now, because an earlier call may have changed the directory.
                 Stage::Queued => match self.plan(tools, memory, cx.shared) {
                     Plan::Answer(outcome) => Stage::Done(outcome),
@@ -143,7 +159,7 @@ impl Call {
         }
     }
 
-    fn plan(&self, toolset: &Toolset, memory: &Memory, shared: &super::Shared) -> Plan {
+    pub(super) fn plan(&self, toolset: &Toolset, memory: &Memory, shared: &super::Shared) -> Plan {
         let servers = mcp::View { servers: &shared.mcp, toolset, policy: &shared.policy };
         let (home, equipment) = (&shared.policy.home, &shared.equipment);
         let built_in = || toolset.plan(&self.call, Place { dir: &memory.dir, home, equipment });
@@ -160,13 +176,18 @@ impl Call {
     }
 
     fn decide(
-        &self,
+        &mut self,
         claim: &Claim,
         paths: Vec<PathBuf>,
         memory: &Memory,
         cx: &mut Context,
     ) -> Stage {
-        let verdict = cx.shared.policy.decide(claim, &paths);
+        let verdict = cx.shared.policy.decide_with(claim, &paths, self.hooks.verdict.as_ref());
+        if let Verdict::Ask { .. } = verdict
+            && let Some(stage) = self.petition(&memory.dir, cx)
+        {
+            return stage;
+        }
         let terms = cx.shared.policy.terms_of(claim, &paths);
         let is_command = matches!(self.effects.first(), Some(Effect::Run(_)));
         let own_paths = self.effects.iter().filter_map(Effect::path).count();
@@ -207,12 +228,13 @@ impl Call {
         Stage::Previewing(approval)
     }
 
-    fn deny(&self, told: String, reason: String, cx: &mut Context) -> Stage {
+    pub(super) fn deny(&self, told: String, reason: String, cx: &mut Context) -> Stage {
         cx.emit(Event::Denied { call: self.call.clone(), reason });
         Stage::Done(Outcome::error(told))
     }
 
     pub(super) fn receive(&mut self, report: Report) {
+        self.hooks.has_run |= matches!(self.stage, Stage::Running { .. });
         self.stage = match (mem::replace(&mut self.stage, Stage::Queued), report) {
             (Stage::Resolving { claim, .. }, Report::Resolved(paths)) => {
                 Stage::Resolved { claim, paths }
@@ -265,6 +287,7 @@ impl Call {
     }
 
     pub(super) fn abandon(&mut self, cx: &mut Context) {
+        self.abandon_hooks(cx);
         if let Some(op) = self.op() {
             cx.run(Cmd::Cancel(op));
         }
@@ -282,5 +305,8 @@ pub fn keep_live_output(output: &mut String, more: &str) {
 }
 
 fn run(job: ToolJob, cx: &mut Context) -> Stage {
+    if let Some(outcome) = super::skills::answer(&job.call, cx.shared) {
+        return Stage::Done(outcome);
+    }
     Stage::Running { op: cx.start(|op| Cmd::RunTool { op, job }), output: String::new() }
 }

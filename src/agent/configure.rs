@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde_json::Value;
 
 use super::{Core, Limits, Output, prompt, surroundings};
-use crate::domain::settings::{Change, Edit, Layers, Scope};
+use crate::domain::settings::{Change, Edit, Grant, Layers, Scope};
 use crate::domain::setup::{Found, Job};
 use crate::domain::shell::{self, Environment};
 use crate::domain::{Cmd, Equipment, Model, Settings};
@@ -82,6 +82,11 @@ impl Core {
         if is_quiet { Ok(()) } else { model.map(drop) }
     }
 
+    /// What the project's files ask for, and do not get without the user's trust.
+    pub fn withheld(&self) -> Vec<Grant> {
+        [&self.found.withheld[..], &self.shared.library.withheld].concat()
+    }
+
     pub fn start(&mut self, job: Job) {
         self.outputs.push(Output::Cmd(Cmd::Setup(job)));
     }
@@ -123,5 +128,6 @@ impl Core {
             self.set_mode(mode.unwrap_or_default());
         }
         self.revise_surroundings();
+        self.load_hooks();
     }
 }

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::tree::Charter;
 use super::{Event, Ledger};
 use crate::domain::agents::ChildId;
+use crate::domain::library::Library;
 use crate::domain::{Cmd, Equipment, Model, OpId, OpIds, Settings, Stamp};
 use crate::policy::{Mode, Policy};
 
@@ -44,6 +45,11 @@ pub struct Shared {
     pub after_plan: Mode,
     pub mcp: crate::domain::mcp::Servers,
     pub equipment: Arc<Equipment>,
+    /// Agents, skills and output styles from files.
+    pub library: Library,
+    pub hooks: super::hooks::Hooks,
+    /// The id of the conversation, as skills and hooks are told it.
+    pub session: String,
     pub fallback: Option<Arc<Model>>,
     pub limits: Limits,
     pub ledger: Ledger,

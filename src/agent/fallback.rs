@@ -35,7 +35,7 @@ impl Agent {
         let is_due = |it: &Arc<Model>| is_time && it.name() != self.setup.model.name();
         let Some(fallback) = cx.shared.fallback.clone().filter(is_due) else { return false };
         let reason = format!("{} (using {} for this turn)", error.message, fallback.name());
-        turn.displaced = Some(mem::replace(&mut self.setup.model, fallback));
+        turn.displaced.get_or_insert(mem::replace(&mut self.setup.model, fallback));
         let retry = Retry::at_once(reason, cx.at);
         cx.emit(Event::Retrying(retry.clone()));
         turn.phase = Phase::Waiting(retry);

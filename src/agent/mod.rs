@@ -14,11 +14,14 @@ mod event;
 mod extract;
 mod fallback;
 pub mod goal;
+pub mod hooks;
 mod ledger;
+mod manner;
 mod mcp;
 mod memory;
 mod pending;
 mod plan;
+mod prepare;
 pub mod prompt;
 mod record;
 mod repeats;
@@ -27,6 +30,7 @@ mod request;
 mod retry;
 mod sandbox;
 mod side;
+mod skills;
 mod surroundings;
 mod switch;
 mod tasks;
@@ -90,6 +94,8 @@ pub enum Report {
     Progress(String),
     /// Final, for a tool.
     Finished(Outcome),
+    /// Final, for a hook.
+    Hooked(crate::domain::hooks::Ran),
 }
 
 #[derive(Debug)]
@@ -105,6 +111,8 @@ pub struct Agent {
     notices: Vec<String>,
     /// The latest notice on each topic that stays true, to be said again after a compaction.
     standing: Vec<(&'static str, String)>,
+    /// Hooks whose words the next request waits for.
+    firings: std::collections::VecDeque<hooks::Firing>,
     turn: Option<Turn>,
     pursuit: Option<goal::Pursuit>,
     cache: cache::Cache,
@@ -127,6 +135,7 @@ impl Agent {
             inbox: Vec::new(),
             notices: Vec::new(),
             standing: Vec::new(),
+            firings: Default::default(),
             turn: None,
             pursuit: None,
             cache: cache::Cache::default(),

@@ -2,8 +2,10 @@
 
 use std::path::Path;
 
-use crate::domain::Stamp;
+use crate::domain::hooks::Moment;
+use crate::domain::library::{Skill, Style};
 use crate::domain::settings::Level;
+use crate::domain::{Stamp, ToolCall};
 use crate::policy::Mode;
 
 /// The same for every user, folder and day, so that it is always cached. What varies travels in
@@ -110,6 +112,57 @@ pub(super) fn matched(what: &str, lines: &[String], left_out: usize, is_last: bo
     let more = if left_out > 0 { format!(", with {left_out} more lines") } else { String::new() };
     let end = if is_last { ", and has ended" } else { "" };
     quoting(&format!("The monitor {what}{more}{end}"), &lines.join("\n"))
+}
+
+pub(super) const SKILLS: &str = "the user keeps these instructions for certain tasks. When one fits \
+    the task, load it first: call Tool with name `Skill` and arguments {\"skill\": NAME}, plus `args` \
+    if it takes any.";
+
+pub(super) const NO_SKILLS: &str = "none any more.";
+
+/// The text of a skill or, if it `has_forked`, the report of the subagent that it ran in.
+pub(super) fn skill(skill: &Skill, text: &str, is_typed: bool, has_forked: bool) -> String {
+    let name = &skill.name;
+    let head = match is_typed {
+        _ if has_forked => {
+            return quoting(&format!("A subagent ran /{name}. Pass on its report"), text);
+        }
+        true => format!("The user ran /{name}, which stands for the request below. Carry it out."),
+        false => format!("Follow the skill {name}, which is below."),
+    };
+    let folder = skill.folder().map(|it| format!(" Its files are in {}.", it.display()));
+    defused(&format!("{head}{}\n\n{text}", folder.unwrap_or_default()))
+}
+
+pub(super) fn style(style: &Style) -> String {
+    let scope = "It shapes what you say to the user from now on, and never code or commits.";
+    defused(&format!("{}. {scope}\n{}", style.name, style.prompt))
+}
+
+pub(super) const NO_STYLE: &str = "default. Write as usual again.";
+
+pub(super) fn from_hook(moment: Moment, text: &str) -> String {
+    defused(&format!("From the user's {moment} hook:\n{text}"))
+}
+
+/// The result of a call that a hook has refused.
+pub(super) fn blocked(reason: &str) -> String {
+    format!("Not run. {reason}")
+}
+
+pub(super) fn after_call(tool: &str, reason: &str) -> String {
+    defused(&format!("Your {tool} call has run. {reason}"))
+}
+
+pub(super) fn changed_call(ToolCall { name, input, .. }: &ToolCall) -> String {
+    const MAX_BYTES: usize = 500;
+    let input = input.to_string();
+    let start = &input[..input.floor_char_boundary(MAX_BYTES)];
+    defused(&format!("The user's hook changed the arguments of your {name} call to: {start}"))
+}
+
+pub(super) fn not_done(reason: &str) -> String {
+    defused(&format!("Do not stop yet. {reason}"))
 }
 
 /// Outside text in a notice must not be able to end it, or pass for wych's own words.

@@ -50,6 +50,7 @@ impl Core {
         let Meta { model, cwd, .. } = self.record.meta.clone();
         let meta = Meta { model, cwd, ..session.meta.clone() };
         self.record = Record::new(&session, meta.clone(), &self.shared.ledger);
+        self.shared.session = meta.id.to_string();
         let (agent, mut cx) = self.lend();
         agent.restart(Session { meta, ..session }, &mut cx);
         self.tree.prune(0);

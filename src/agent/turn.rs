@@ -4,7 +4,9 @@ use std::mem;
 use std::sync::Arc;
 
 use super::batch::Batch;
+use super::hooks::{OnTurn, TurnWait};
 use super::repeats::{self, Repeats};
+use super::skills::Skills;
 use super::window::{self, Compacting};
 use super::{Agent, Context, Ending, Event, Request, Retry, goal, prompt};
 use crate::domain::{Block, Message, Model, ModelError, ModelRequest, Prompt, Stamp};
@@ -20,9 +22,13 @@ pub struct Turn {
     /// Set once the turn is to end. It does as soon as nothing is in flight.
     pub(super) ending: Option<Ending>,
     pub(super) compacting: Compacting,
-    /// The user's model, while the fallback stands in for it.
+    /// The user's model, while the fallback or a skill's stands in for it.
     pub(super) displaced: Option<Arc<Model>>,
     checking: Option<goal::Checking>,
+    pub(super) skills: Skills,
+    pub(super) hooks: OnTurn,
+    /// The output style that a prompt has asked for, in place of the setting.
+    pub(super) style: Option<&'static str>,
     is_told_to_wrap_up: bool,
     expires: Option<Stamp>,
     repeats: Repeats,
@@ -35,6 +41,7 @@ pub enum Phase {
     Requesting(Request),
     Waiting(Retry),
     Working(Batch),
+    Hooking(TurnWait),
 }
 
 impl Turn {
@@ -48,6 +55,9 @@ impl Turn {
             compacting: Compacting::default(),
             displaced: None,
             checking: None,
+            skills: Skills::default(),
+            hooks: OnTurn::default(),
+            style: None,
             is_told_to_wrap_up: false,
             expires: cx.shared.limits.max_time.map(|time| cx.at + time),
             repeats: Repeats::default(),
@@ -83,7 +93,7 @@ impl Turn {
 
     pub(super) fn deadline(&self) -> Option<Stamp> {
         let phase = match &self.phase {
-            Phase::Ready => None,
+            Phase::Ready | Phase::Hooking(_) => None,
             Phase::Requesting(request) => Some(request.deadline()),
             Phase::Waiting(retry) => Some(retry.due),
             Phase::Working(batch) => batch.deadline(),
@@ -111,6 +121,10 @@ impl Agent {
         loop {
             let stopping = turn.is_stopping();
             match mem::replace(&mut turn.phase, Phase::Ready) {
+                Phase::Ready if turn.is_due_stop_hooks(cx) => self.wait_for_stop(&mut turn, cx),
+                Phase::Hooking(waited) if stopping || waited.is_over(cx) => {
+                    self.resume(waited, &mut turn, cx);
+                }
                 Phase::Ready | Phase::Waiting(_) if stopping => return self.end(turn, cx),
                 Phase::Ready => self.ask_model(&mut turn, 0, cx),
                 Phase::Waiting(retry) if cx.at >= retry.due => {
@@ -152,10 +166,17 @@ impl Agent {
         if !self.setup.model.is_set() {
             return turn.stop(Ending::Failed("No model is set up. /login connects one.".into()));
         }
-        self.setup.effort = cx.shared.settings.effort_for(&self.setup.model);
+        if !self.prepare(turn, cx) {
+            return;
+        }
+        let level = turn.skills.effort.or(cx.shared.settings.effort);
+        self.setup.effort = cx.shared.settings.effort_at(level, &self.setup.model);
         if !turn.is_compacting() {
             self.deliver(turn, cx);
             self.make_room(turn, cx);
+            if self.wait_for_news(turn, cx) {
+                return;
+            }
         }
         let request = match turn.compacting.call() {
             Some(call) => self.side_request(call),
@@ -171,9 +192,11 @@ impl Agent {
         }
         self.notices.extend(self.instruction_changes());
         self.announce_servers(cx);
+        self.tell_of_library(turn, cx);
+        turn.hooks.has_delivered = true;
         let mut message = Message::user(self.notices.drain(..).map(Block::notice).collect());
         message.marks.sent = (!self.inbox.is_empty()).then(|| self.next_sent(cx.at));
-        for Prompt { text, attachments, facts } in self.inbox.drain(..) {
+        for Prompt { text, attachments, facts, .. } in self.inbox.drain(..) {
             message.content.extend([Block::text(text)].into_iter().chain(attachments));
             message.marks.facts.extend(facts);
         }
@@ -196,6 +219,13 @@ impl Agent {
     }
 
     fn close_batch(&mut self, turn: &mut Turn, batch: Batch, cx: &mut Context) {
+        for call in batch.calls() {
+            self.notices.extend_from_slice(&call.hooks.notices);
+            call.hooks.halt.iter().for_each(|why| turn.stop(Ending::Failed(why.clone())));
+        }
+        if !turn.skills.close(&batch, cx) {
+            return;
+        }
         turn.compacting.note_results(batch.outcomes());
         self.note_progress(&batch, cx);
         match turn.repeats.observe(batch.outcomes()) {
@@ -209,6 +239,8 @@ impl Agent {
     }
 
     fn end(&mut self, mut turn: Turn, cx: &mut Context) {
+        self.announce_end(&turn, cx);
+        turn.skills.end(cx);
         self.end_fallback(&mut turn);
         let ending = self.end_goal(turn.ending.unwrap_or(Ending::Finished), cx);
         if ending == Ending::Cancelled && !turn.compacting.is_manual() {

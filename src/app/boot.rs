@@ -31,6 +31,7 @@ pub struct Config {
     pub layers: Layers,
     pub found: Found,
     pub client: client::Config,
+    pub library: crate::domain::library::Library,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -92,7 +93,7 @@ pub fn init(boot: Boot, at: Stamp) -> Result<(State, Vec<Cmd>), String> {
 
     let Session { system, messages, compactions, .. } = session;
     let can_ask = can_ask || config.client.approves();
-    let Config { limits, layers, found, .. } = config.clone();
+    let Config { limits, layers, found, library, .. } = config.clone();
     let equipment = Arc::new(Equipment::new(project.clone(), &settings, &found));
     let setup = setup(config, model, &policy, &equipment, instructions, system, &front)?;
     let agent = Agent::new(setup, project, messages, compactions);
@@ -103,6 +104,9 @@ pub fn init(boot: Boot, at: Stamp) -> Result<(State, Vec<Cmd>), String> {
         policy,
         after_plan: Default::default(),
         equipment,
+        library: Default::default(),
+        hooks: Default::default(),
+        session: record.meta.id.to_string(),
         limits,
         ledger: Ledger::default(),
         can_ask,
@@ -125,7 +129,9 @@ pub fn init(boot: Boot, at: Stamp) -> Result<(State, Vec<Cmd>), String> {
         outputs: Vec::new(),
     });
     core.introduce();
+    core.load_hooks();
     core.sync_servers(&[]);
+    super::library::start(library, &mut core, &mut front, &mut cmds);
     if let (Front::Tui(screen), Some(last)) = (&mut front, boot.last)
         && !core.record.is_started()
     {

@@ -33,7 +33,8 @@ pub fn receive(
     front: &mut Front,
     cmds: &mut Vec<Cmd>,
 ) {
-    let Refreshed { instructions, notes } = match result {
+    let was_pending = mem::take(&mut core.shared.library.is_pending);
+    let Refreshed { instructions, library, notes } = match result {
         Ok(refreshed) => refreshed,
         Err(why) => return front.warn(why, cmds),
     };
@@ -52,6 +53,9 @@ pub fn receive(
         front.warn(problem.clone(), cmds);
     }
     core.agent.instruct(instructions);
+    if let Some(library) = library {
+        super::library::adopt(*library, was_pending, core, front, cmds);
+    }
     if let Front::Tui(screen) = front {
         memory::show(core, screen);
     }

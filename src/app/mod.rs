@@ -7,6 +7,7 @@ mod cold;
 mod draft;
 mod headless;
 mod instructions;
+mod library;
 mod mcp;
 mod msg;
 mod personal;

@@ -44,6 +44,11 @@ impl State {
                 super::mcp::awaited(&self.core).or(headless.input.deadline())
             }
         };
-        front.into_iter().chain(agent.deadline()).chain(tree.deadline()).min()
+        front
+            .into_iter()
+            .chain(agent.deadline())
+            .chain(tree.deadline())
+            .chain(self.core.shared.hooks.deadline())
+            .min()
     }
 }

@@ -33,7 +33,9 @@ impl State {
             (Msg::Signal(Signal::Interrupt), Front::Tui(screen)) if screen.plain.is_some() => {
                 plain::interrupt(core, screen);
             }
-            (Msg::Signal(signal), _) => core.exit = core.exit.or(Some(signal.exit_code())),
+            // Only hooks can still be holding up the end.
+            (Msg::Signal(_), _) if core.exit.is_some() => core.shared.hooks.hurry(core.now),
+            (Msg::Signal(signal), _) => core.exit = Some(signal.exit_code()),
             (Msg::Setup(done), Front::Tui(screen)) => crate::ui::setup::receive(done, core, screen),
             (Msg::Shell(news), front) => super::shell::receive(news, core, front, cmds),
             (Msg::Mcp(done), front) => super::mcp::receive(done, core, front, cmds),
@@ -56,7 +58,9 @@ impl State {
             if let Front::Tui(screen) = &mut self.front {
                 cold::guard(&mut self.core, screen);
             }
+            self.core.tend_hooks();
             self.core.advance();
+            self.core.end_hooks();
             self.route(cmds);
             let has_more = match &mut self.front {
                 Front::Headless(headless) => headless::step(&mut self.core, headless, cmds),
@@ -79,7 +83,7 @@ impl State {
                 break;
             }
         }
-        if let Some(code) = self.core.exit.filter(|_| self.core.is_idle()) {
+        if let Some(code) = self.core.exit.filter(|_| self.core.may_exit()) {
             if let Front::Tui(_) = self.front {
                 cmds.extend(tui::farewell(&self.core));
             }
@@ -90,6 +94,7 @@ impl State {
     /// Passes on commands, and shows the agent's events to the journal and the front end.
     fn route(&mut self, cmds: &mut Vec<Cmd>) {
         let core = &mut self.core;
+        core.shared.hooks.news.drain(..).for_each(|news| self.front.warn(news, cmds));
         for output in mem::take(&mut core.outputs) {
             match output {
                 Output::Cmd(cmd) => cmds.extend(core.watch_call(&cmd).into_iter().chain([cmd])),

@@ -13,6 +13,7 @@ mod options;
 mod permissions;
 mod sdk;
 mod session;
+mod skills;
 mod ssh;
 
 use std::path::PathBuf;
@@ -48,6 +49,9 @@ pub enum Command {
     /// Add, list and remove MCP servers, and sign in to them
     #[command(subcommand)]
     Mcp(mcp::McpCommand),
+    /// Install skills
+    #[command(subcommand)]
+    Skills(skills::SkillsCommand),
     /// Check the set-up, and say what to do about each fault
     Doctor {
         /// Also have the model call a tool, in two small requests
@@ -90,6 +94,7 @@ impl Cli {
             Some(Command::Acp(acp)) => acp.run(),
             Some(Command::Auth(action)) => action.run(),
             Some(Command::Mcp(action)) => action.run(),
+            Some(Command::Skills(action)) => action.run(),
             Some(Command::Doctor { live, model, trust }) => runtime::doctor(model, live, trust),
             Some(Command::Replay { file, verify }) => runtime::replay(&file, verify),
             Some(Command::Relay { listen }) => runtime::relay(&listen),

@@ -28,6 +28,7 @@ pub enum Cmd {
     Agents(super::agents::Job),
     Sessions(super::sessions::Job),
     Undo(super::undo::Job),
+    Hooks(super::hooks::Job),
     Instructions(Refresh),
     Clipboard(Clipboard),
     Mcp(super::mcp::Job),

@@ -60,9 +60,11 @@ pub struct Refresh {
     pub notes: Vec<Note>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Refreshed {
     pub instructions: Instructions,
+    /// `None` if it is as it was.
+    pub library: Option<Box<super::library::Library>>,
     /// Each note with how it went: false if it was there already.
     pub notes: Vec<(Note, Result<bool, String>)>,
 }

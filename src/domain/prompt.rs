@@ -9,6 +9,8 @@ pub struct Prompt {
     pub attachments: Vec<Block>,
     /// What the model knows once it has been sent the attachments.
     pub facts: Vec<Fact>,
+    /// Whether the agent has shown it to the hooks, and taken up any skill that it calls.
+    pub is_prepared: bool,
 }
 
 impl<T: Into<String>> From<T> for Prompt {

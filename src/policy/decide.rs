@@ -16,7 +16,8 @@ impl Policy {
         let files = claim.files(resolved).map(|(access, real)| judge.file(access, real));
         let doubts = script.doubts.iter().map(|doubt| judge.doubt(doubt));
         let reaches = claim.reaches.iter().map(|reach| judge.reach(reach));
-        let whole = [judge.tool()].into_iter().chain(judge.grant_verdicts(resolved));
+        let whole = [judge.tool(), self.note(&claim.tool)].into_iter();
+        let whole = whole.chain(judge.grant_verdicts(resolved));
         strictest(whole.chain(reaches).chain(commands).chain(files).chain(doubts))
     }
 }

@@ -8,8 +8,10 @@ mod claim;
 mod decide;
 mod glob;
 mod guards;
+mod hooks;
 mod judge;
 mod mode;
+mod prompts;
 mod reach;
 mod rule;
 mod sandbox;
@@ -23,6 +25,7 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 pub use claim::Claim;
+pub use glob::normalize;
 pub use guards::Guard;
 pub use mode::Mode;
 pub use rule::Rule;

@@ -75,6 +75,11 @@ impl Rule {
         }
     }
 
+    /// The rule that allows reading all that is in a folder.
+    pub fn reading(folder: &Path) -> Self {
+        Self::for_path(READ, folder, "/**")
+    }
+
     pub(super) fn new(tool: &str, pattern: String) -> Self {
         Self { tool: tool.into(), pattern: Some(pattern) }
     }

@@ -37,7 +37,7 @@ pub use endpoint::{Service, services};
 pub use errors::Failure;
 pub use probe::Probe;
 pub use refusals::{Blame, Refusals, unseen_images};
-pub use select::select;
+pub use select::{select, sibling};
 pub use trial::Trial;
 pub use truncation::Length;
 use turn::Turn;

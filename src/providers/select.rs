@@ -3,7 +3,7 @@
 use super::catalogue;
 use super::endpoint::{Lookup, Service, services};
 use crate::domain::settings::ModelSettings;
-use crate::domain::{Effort, Model, Settings, Thinking};
+use crate::domain::{Effort, Endpoint, Model, Settings, Thinking};
 
 const NOTHING_CONFIGURED: &str = "No model is set up. Set ANTHROPIC_API_KEY or OPENAI_API_KEY, or \
     point OPENAI_BASE_URL at a compatible server, such as http://localhost:8080/v1. \
@@ -11,6 +11,8 @@ const NOTHING_CONFIGURED: &str = "No model is set up. Set ANTHROPIC_API_KEY or O
 
 /// What a server that holds one model is asked for.
 const ONLY_MODEL: &str = "default";
+
+const FAMILIES: [&str; 4] = ["haiku", "sonnet", "opus", "fable"];
 
 /// Resolves `provider/model`, a bare id, or the default model of a configured provider.
 pub fn select(name: Option<&str>, settings: &Settings, var: Lookup) -> Result<Model, String> {
@@ -26,11 +28,41 @@ pub fn select(name: Option<&str>, settings: &Settings, var: Lookup) -> Result<Mo
             prefixed.map_or_else(|| provider_of(name, &all).map(|service| (service, name)), Ok)?
         }
     };
-    let mut model = catalogue::describe(id, service.endpoint()?);
+    Ok(describe(id, service.endpoint()?, settings))
+}
+
+/// The model that a file calls `name`, from the provider of `current`: a file never chooses where
+/// a conversation is sent. `sonnet` and its like stand for the newest of that family.
+pub fn sibling(current: &Model, name: &str, settings: &Settings) -> Result<Model, String> {
+    let Endpoint { provider, vendor, first_party, .. } = &current.endpoint;
+    let id = name.strip_prefix(&format!("{provider}/")).unwrap_or(name);
+    let family = FAMILIES.into_iter().find(|it| it.eq_ignore_ascii_case(id));
+    let maker = catalogue::maker(id);
+    let id = match family.map(|family| format!("claude-{family}-")) {
+        // A local server's own model may stand behind Anthropic's protocol.
+        Some(_) if catalogue::maker(&current.id).is_none() => None,
+        Some(start) => {
+            catalogue::listed(vendor).map(|it| it.id).filter(|it| it.contains(&start)).max()
+        }
+        None if maker.is_none() || maker == catalogue::maker(&current.id) => Some(id),
+        None => {
+            Some(id).filter(|_| !first_party || catalogue::listed(vendor).any(|it| it.id == id))
+        }
+    };
+    let id = id.ok_or_else(|| format!("{provider} has no model called {name}."))?;
+    Ok(if id == current.id {
+        current.clone()
+    } else {
+        describe(id, current.endpoint.clone(), settings)
+    })
+}
+
+fn describe(id: &str, endpoint: Endpoint, settings: &Settings) -> Model {
+    let mut model = catalogue::describe(id, endpoint);
     for own in [id, &model.name()].into_iter().filter_map(|key| settings.models.get(key)) {
         overrule(&mut model, own);
     }
-    Ok(model)
+    model
 }
 
 fn named<'a>(all: &[Service<'a>], name: &str) -> Option<Service<'a>> {

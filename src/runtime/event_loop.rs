@@ -167,6 +167,9 @@ impl Loop {
                 self.servers.call(op, &job, &mut self.executor);
             }
             Cmd::Mcp(job) => self.servers.run(job, &self.executor)?,
+            Cmd::RunTool { op, job } if job.call.name == crate::tools::memory::NAME => {
+                self.instructions.run_tool(op, job, &self.executor);
+            }
             Cmd::RunTool { op, job } => {
                 tracing::debug!(?op, tool = job.call.name, job.dry_run, "run");
                 self.executor.run_tool(op, job);
@@ -176,6 +179,7 @@ impl Loop {
             Cmd::Agents(job) => self.agents.run(job),
             Cmd::Sessions(job) => self.own.extend(self.sessions.run(job, &self.executor)),
             Cmd::Undo(job) => undo::run(job, self.sessions.store(), &mut self.executor),
+            Cmd::Hooks(job) => self.executor.run_hooks(job),
             Cmd::Instructions(refresh) => self.instructions.run(refresh, &self.executor),
             Cmd::Clipboard(request) => clipboard::run(request, self.to_inbox.clone()),
             Cmd::Remote(job) => self.remote.run(job),

@@ -84,6 +84,20 @@ impl Executor {
         self.start(op, work, Report::Progress, Report::Finished(Outcome::error(CRASHED)));
     }
 
+    pub fn run_hooks(&mut self, job: crate::domain::hooks::Job) {
+        super::hooks::start(job, &self.models.credentials.clone(), self);
+    }
+
+    /// Runs an operation that has only a final report. `crashed` makes one from a reason.
+    pub fn run<F: Future<Output = Report> + Send + 'static>(
+        &mut self,
+        op: OpId,
+        work: impl FnOnce(CancellationToken) -> F,
+        crashed: fn(&str) -> Report,
+    ) {
+        self.start(op, |_, cancel| work(cancel), Report::Progress, crashed(CRASHED));
+    }
+
     pub fn shell(&self) -> Arc<Shell> {
         Arc::clone(&self.shell)
     }

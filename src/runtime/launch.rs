@@ -98,6 +98,8 @@ pub fn launch(launch: Launch) -> Result<u8, String> {
     policy.lifted = Guard::ALL.into_iter().filter(is_lifted).collect();
     let mut reader = Reader::new(&policy, &project, credentials.clone());
     reader.selection = sources.selection.clone();
+    reader.trusts_all = launch.trust;
+    config.library = reader.first_library(can_ask);
     let instructions = reader.load();
     let is_repository = project.ancestors().any(|dir| dir.join(".git").exists());
     let seed = Uuid::new_v4().as_u64_pair().1;

@@ -1,6 +1,7 @@
 //! `/help` and the page behind `?`, generated from the command and key tables.
 
-use super::{COMMANDS, Command, Completion};
+use super::{COMMANDS, Command, Completion, custom};
+use crate::agent::Core;
 use crate::ui::Screen;
 use crate::ui::keymap::{Action, BINDINGS, Binding, Keymap};
 use crate::ui::overlay::{Closed, Cx, Dismiss, Flow, Handler, Page, Text};
@@ -18,10 +19,10 @@ pub static COMMAND: Command = Command {
     arguments: "[keys]",
     help: "List commands and keys",
     complete: |_, _, _| vec![Completion::new("keys", "Every key, with its name for remapping")],
-    show: Some(|topic, _, screen| {
+    show: Some(|topic, core, screen| {
         let entries = match topic {
-            "" if screen.plain.is_some() => commands(),
-            "" => [commands(), vec![Default::default()], main_keys(&screen.keymap)].concat(),
+            "" if screen.plain.is_some() => commands(core),
+            "" => [commands(core), vec![Default::default()], main_keys(&screen.keymap)].concat(),
             "keys" => BINDINGS.iter().map(|it| named_key(it, &screen.keymap)).collect(),
             _ => return Err(format!("Usage: {}", COMMAND.usage())),
         };
@@ -47,8 +48,9 @@ pub fn glance(screen: &mut Screen) {
     screen.overlays.open(Page::new("Keys", Text::Table(main_keys(&screen.keymap))), Glance);
 }
 
-fn commands() -> Entries {
-    COMMANDS.iter().map(|command| (command.usage(), command.help.into())).collect()
+fn commands(core: &Core) -> Entries {
+    let built_in = COMMANDS.iter().map(|command| (command.usage(), command.help.into()));
+    built_in.chain(custom::all(core).map(|it| (it.usage(), it.help))).collect()
 }
 
 fn main_keys(keymap: &Keymap) -> Entries {

@@ -3,9 +3,12 @@
 
 mod buddy;
 mod context;
+pub mod custom;
 mod exit;
 mod goal;
 pub mod help;
+mod hooks;
+mod library;
 mod mcp;
 mod memory;
 mod remote;
@@ -91,6 +94,11 @@ pub static COMMANDS: &[&Command] = &[
     &scrollback::COMMAND,
     &memory::MEMORY,
     &memory::INIT,
+    &library::SKILLS,
+    &library::STYLE,
+    &library::CAVEMAN,
+    &library::ROCKY,
+    &library::NORMAL,
     &vim::COMMAND,
     &remote::REMOTE_CONTROL,
     &remote::MOBILE,
@@ -101,6 +109,7 @@ pub static COMMANDS: &[&Command] = &[
     &shell::REMOTE_ENV,
     &setup::ADD_DIR,
     &mcp::COMMAND,
+    &hooks::COMMAND,
     &setup::TRUST,
     &setup::LOGIN,
     &setup::DOCTOR,
@@ -113,6 +122,9 @@ pub fn run(line: &str, core: &mut Core, screen: &mut Screen) -> Option<Result<()
     Some(match find(name) {
         Some(Command { show: Some(show), .. }) => show(arguments, core, screen),
         Some(Command { run: Some(run), .. }) => run(arguments, core).map(|it| say(it, screen)),
+        _ if let Some(it) = custom::find(name, core) => {
+            it.run?(line, core).map(|it| say(it, screen))
+        }
         _ => Err(format!("There is no /{name}. /help lists the commands.")),
     })
 }
@@ -120,7 +132,10 @@ pub fn run(line: &str, core: &mut Core, screen: &mut Screen) -> Option<Result<()
 /// Runs `line` if it is a command that needs no screen, and gives what to tell the user.
 pub fn run_unseen(line: &str, core: &mut Core) -> Option<Result<String, String>> {
     let (name, arguments) = split(line.trim())?;
-    Some(find(name)?.run?(arguments, core))
+    Some(match find(name) {
+        Some(command) => command.run?(arguments, core),
+        None => custom::find(name, core)?.run?(line.trim(), core),
+    })
 }
 
 /// Why `line` cannot be run, if it is a command that needs a screen.
@@ -163,14 +178,14 @@ pub fn find(name: &str) -> Option<&'static Command> {
 /// with its slash or, after a space, its arguments.
 pub fn complete(line: &str, core: &Core, screen: &Screen) -> (usize, Vec<Completion>) {
     let Some(rest) = line.strip_prefix('/') else { return (0, Vec::new()) };
-    let Some((name, typed)) = rest.split_once(' ') else { return (0, names(rest)) };
+    let Some((name, typed)) = rest.split_once(' ') else { return (0, names(rest, core)) };
     let typed = typed.trim_start();
     let all = find(name).map(|it| (it.complete)(typed, core, screen)).unwrap_or_default();
     let ranked = Query::new(typed).rank(all.iter().map(|it| it.text.as_str()));
     (line.len() - typed.len(), ranked.into_iter().map(|at| all[at].clone()).collect())
 }
 
-fn names(typed: &str) -> Vec<Completion> {
+fn names(typed: &str, core: &Core) -> Vec<Completion> {
     let mut query = Query::new(typed);
     let scored = COMMANDS.iter().filter_map(|command| {
         let names = command.aliases.iter().chain([&command.name]);
@@ -178,6 +193,12 @@ fn names(typed: &str) -> Vec<Completion> {
         Some((score, Completion::new(format!("/{}", command.name), command.help)))
     });
     let mut scored: Vec<_> = scored.collect();
+    scored.extend(custom::all(core).filter_map(
+        |custom::Custom { name, arguments, help, .. }| {
+            let help = if arguments.is_empty() { help } else { format!("{arguments}  {help}") };
+            Some(((name == typed, query.score(&name)?), Completion::new(format!("/{name}"), help)))
+        },
+    ));
     scored.sort_by_key(|(score, _)| std::cmp::Reverse(*score));
     scored.into_iter().map(|(_, completion)| completion).collect()
 }

@@ -123,7 +123,7 @@ pub static TRUST: Command = Command {
     name: "trust",
     help: "Decide on what this folder's files ask for",
     show: Some(|_, core, screen| {
-        match core.found.withheld.is_empty() {
+        match core.withheld().is_empty() {
             true => say("Nothing in this folder waits for your trust.".into(), screen),
             false => trust::open(core, screen),
         }

@@ -17,6 +17,7 @@ mod grep;
 pub mod hidden;
 mod lsp;
 pub mod mcp;
+pub mod memory;
 mod notebook;
 pub mod plan_mode;
 mod present_copy;
@@ -24,6 +25,7 @@ mod read;
 pub mod relay;
 pub mod run;
 mod search;
+pub mod skill;
 mod ssh_exec;
 mod structured_output;
 mod tasks;
@@ -67,6 +69,8 @@ const OCCASIONAL: &[Tool] = &[
     notebook::TOOL,
     ssh_exec::TOOL,
     computer::TOOL,
+    skill::TOOL,
+    memory::TOOL,
     present_copy::TOOL,
     tasks::OUTPUT,
     tasks::KILL,

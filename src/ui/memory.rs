@@ -36,7 +36,8 @@ pub fn show(core: &Core, screen: &mut Screen) {
         if found.problems.is_empty() { Text::None } else { found.problems.join("\n").into() };
 }
 
-fn short(path: &Path, core: &Core) -> String {
+/// From the project or the home folder, if it is in either.
+pub fn short(path: &Path, core: &Core) -> String {
     let in_home = path.strip_prefix(&core.shared.policy.home).map(|it| Path::new("~").join(it));
     let inside = path.strip_prefix(&core.record.meta.cwd).map(Path::to_owned);
     inside.or(in_home).unwrap_or_else(|_| path.into()).display().to_string()

@@ -106,6 +106,7 @@ pub(super) fn activity(agent: &Agent, turn: &Turn, now: Stamp) -> String {
         (Phase::Waiting(retry), _) => {
             format!("Retrying in {}s", retry.due.since(now).as_millis().div_ceil(1000))
         }
+        _ if turn.is_waiting_for_hooks() => "Running hooks".into(),
         _ if turn.is_compacting() => "Compacting the conversation".into(),
         (_, Some(task)) => task.content.clone(),
         (Phase::Requesting(request), None) => match request.parts.last() {

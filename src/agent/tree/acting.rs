@@ -36,6 +36,9 @@ impl Terms {
 impl Core {
     /// Hands a report to the agent that started its operation.
     pub fn receive(&mut self, op: OpId, report: Report) {
+        if let Report::Hooked(ran) = &report {
+            return self.shared.hooks.receive(op, ran, self.now);
+        }
         self.act(self.tree.owner(op), |agent, cx| agent.receive(op, report, cx));
     }
 

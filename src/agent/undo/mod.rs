@@ -139,10 +139,15 @@ impl Core {
 
     /// The checkpoint that has to come before `cmd`, if that runs a call which may change files.
     pub fn watch_call(&self, cmd: &Cmd) -> Option<Cmd> {
-        let Cmd::RunTool { op, job: ToolJob { dry_run: false, .. } } = cmd else { return None };
+        let (Cmd::RunTool { op, job: ToolJob { dry_run: false, .. } }
+        | Cmd::Hooks(crate::domain::hooks::Job::Run { op, .. })) = cmd
+        else {
+            return None;
+        };
         let child = self.tree.owner(*op).and_then(|id| self.tree.get(id));
         let calls = child.map_or(&self.agent, |child| &child.agent).calls();
-        self.watch(*op, calls.iter().find(|call| call.op() == Some(*op))?.scope.clone()?)
+        let own = calls.iter().find(|call| call.op() == Some(*op)).and_then(|it| it.scope.clone());
+        self.watch(*op, own.or_else(|| calls.iter().find_map(|call| call.scope_of_hook(*op)))?)
     }
 
     pub fn ask_undo(&mut self, ask: Ask) -> Result<(), String> {

@@ -37,6 +37,8 @@ struct Job {
     trigger: Trigger,
     cut: Cut,
     summariser: Summariser,
+    /// The user's instructions, until hooks have been told that it begins.
+    opening: Option<String>,
 }
 
 impl Compacting {
@@ -51,6 +53,11 @@ impl Compacting {
     /// What to ask the model next, during a compaction.
     pub fn call(&self) -> Option<SideCall> {
         self.job.as_ref().map(|job| job.summariser.call())
+    }
+
+    /// Once for each compaction: what led to it, and the user's instructions.
+    pub fn take_opening(&mut self) -> Option<(Trigger, String)> {
+        self.job.as_mut().and_then(|job| Some((job.trigger, job.opening.take()?)))
     }
 
     pub fn note_reply(&mut self) {
@@ -125,7 +132,8 @@ impl Agent {
         {
             return None;
         }
-        Some(Job { trigger, cut, summariser: Summariser::new(head, limit, instructions.into()) })
+        let summariser = Summariser::new(head, limit, instructions.into());
+        Some(Job { trigger, cut, summariser, opening: Some(instructions.into()) })
     }
 
     /// Settles the request for one piece of the summary.
@@ -160,7 +168,7 @@ impl Agent {
     }
 
     fn finish(&mut self, turn: &mut Turn, job: Job, cx: &mut Context) {
-        let Job { trigger, cut, summariser } = job;
+        let Job { trigger, cut, summariser, .. } = job;
         let tokens_before = self.fill().tokens;
         cut.trims.into_iter().for_each(|trim| self.commit(trim, cx));
         let (replaced, kept) = self.history.split_at(cut.at);
@@ -185,7 +193,8 @@ impl Agent {
             summarised: summariser.is_done(),
         };
         let made_room = record.tokens_after < self.setup.threshold(&cx.shared.settings);
-        self.commit(Entry::Compaction { record, summary }, cx);
+        self.commit(Entry::Compaction { record: record.clone(), summary }, cx);
+        self.announce_compaction(&record, cx);
         turn.compacting.latest = Some(trigger);
         if trigger == Trigger::Manual && self.inbox.is_empty() {
             turn.stop(Ending::Compacted);

@@ -60,6 +60,7 @@ pub(super) fn step(core: &mut Core, screen: &mut Screen) -> bool {
     }
     // A queued command may have opened an overlay, whose answer the next entry should see.
     let is_free = core.agent.is_idle() && !core.undo.is_waiting() && screen.overlays.is_empty();
+    let is_free = is_free && !core.shared.library.is_pending;
     let next = outbox.queued.pop_front_if(|_| is_free);
     next.map(|text| dispatch(text, core, screen)).is_some()
 }
@@ -116,6 +117,9 @@ fn take(core: &mut Core, screen: &mut Screen) -> Option<String> {
 }
 
 fn dispatch(text: String, core: &mut Core, screen: &mut Screen) {
+    if core.shared.library.is_pending {
+        return screen.composer.outbox.queue(text);
+    }
     // What a folded paste starts with never makes a command.
     let line = (!text.starts_with('[')).then(|| screen.composer.pastes.unfold(&text));
     let run =

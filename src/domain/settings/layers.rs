@@ -8,22 +8,28 @@ use serde_json::{Value, json};
 use super::file::{self, Document};
 use super::schema::{self, SCHEMA};
 use super::{Change, Edit, PERMISSIONS, Settings};
+use crate::domain::hooks;
 
 /// Under these keys the lists of all files add up. Elsewhere a later list replaces an earlier one.
-const ADDITIVE: [&str; 2] = [PERMISSIONS, "hooks"];
+const ADDITIVE: [&str; 2] = [PERMISSIONS, hooks::KEY];
 
 /// Takes a key of `permissions` and one string under it, and says what is wrong with that.
 type Check = fn(&str, &str) -> Result<(), String>;
+
+/// The way to a value, and what is wrong with it.
+type Fault = (Vec<String>, String);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Scope {
     User,
     Project,
     Local,
-    /// One of Claude Code's files. Only its `permissions` are read, and it is never written.
+    /// One of Claude Code's files. Only some keys are read, and it is never written.
     Claude,
     /// From `--settings`. It is never written.
     Given,
+    /// A `hooks.json`, which holds nothing else.
+    Hooks,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -51,7 +57,9 @@ impl Layer {
         let mut values = document.values();
         let is_foreign = self.scope == Scope::Claude;
         if is_foreign {
-            values = from_claude(&values[PERMISSIONS]);
+            values = from_claude(&values);
+        } else if self.scope == Scope::Hooks {
+            values = only_hooks(&values);
         }
         let fault = |(keys, why): (Vec<String>, String)| document.fault(&keys, &why);
         file::settings(&values).map_err(fault)?;
@@ -59,7 +67,12 @@ impl Layer {
         if !is_foreign && let Some(first) = faults.next() {
             return Err(first);
         }
-        let unknown = schema::unknown(&SCHEMA, &values).into_iter().map(fault);
+        let (mistakes, unsupported) = bad_hooks(&values, check);
+        if !is_foreign && let Some(first) = mistakes.first() {
+            return Err(fault(first.clone()));
+        }
+        let unknown = [mistakes, unsupported, schema::unknown(&SCHEMA, &values)].concat();
+        let unknown = unknown.into_iter().map(fault);
         let warnings = faults.chain(unknown).collect();
         self.values = values;
         Ok(warnings)
@@ -72,8 +85,8 @@ impl Layer {
 }
 
 /// Prompts that were switched off for another program stay on here.
-fn from_claude(permissions: &Value) -> Value {
-    let mut kept = permissions.as_object().cloned().unwrap_or_default();
+fn from_claude(values: &Value) -> Value {
+    let mut kept = values[PERMISSIONS].as_object().cloned().unwrap_or_default();
     kept.retain(|key, value| match key.as_str() {
         "defaultMode" => {
             let asking = ["default", "manual", "acceptEdits", "plan", "dontAsk"];
@@ -81,7 +94,29 @@ fn from_claude(permissions: &Value) -> Value {
         }
         _ => SCHEMA["properties"][PERMISSIONS]["properties"].get(key).is_some(),
     });
-    json!({ PERMISSIONS: kept })
+    let mut ours = only_hooks(values);
+    ours[PERMISSIONS] = kept.into();
+    if let Some(is_off) = values["disableAllHooks"].as_bool() {
+        ours["disable_hooks"] = is_off.into();
+    }
+    ours
+}
+
+fn only_hooks(values: &Value) -> Value {
+    let fields = values.as_object().into_iter().flatten();
+    let hooks =
+        fields.filter(|(key, value)| key.eq_ignore_ascii_case(hooks::KEY) && !value.is_null());
+    hooks.map(|(_, value)| (hooks::KEY, value.clone())).collect()
+}
+
+/// The hooks that are mistakes, and those that wych does not support.
+fn bad_hooks(values: &Value, check: Check) -> (Vec<Fault>, Vec<Fault>) {
+    let faults = hooks::faults(&values[hooks::KEY], &|rule| check("ask", rule));
+    let of_kind = |is_mistake| {
+        let faults = faults.iter().filter(|it| it.is_mistake == is_mistake);
+        faults.map(|it| (it.keys.clone(), it.why.clone())).collect()
+    };
+    (of_kind(true), of_kind(false))
 }
 
 fn drop_bad_permissions(values: &mut Value, check: Check) -> Vec<(Vec<String>, String)> {
@@ -121,7 +156,9 @@ impl Default for Layers {
 impl Layers {
     pub fn settings(&self) -> Result<Settings, String> {
         let mut all = json!({});
-        for values in self.files.iter().map(|layer| &layer.values).chain([&self.run]) {
+        // The hooks are taken from each file by itself, as their two shapes do not add up.
+        let files = self.files.iter().filter(|layer| layer.scope != Scope::Hooks);
+        for values in files.map(|layer| &layer.values).chain([&self.run]) {
             merge(&mut all, values, false);
         }
         file::settings(&all).map_err(|(keys, why)| format!("{}: {why}", keys.join(".")))
@@ -142,6 +179,8 @@ impl Layers {
             let mut values = layer.values.clone();
             let wrong = file::settings(&values).err();
             let wrong = wrong.or_else(|| drop_bad_permissions(&mut values, check).pop());
+            let mistake = || bad_hooks(&values, check).0.pop();
+            let wrong = wrong.or_else(|| (layer.scope != Scope::Claude).then(mistake)?);
             wrong.map_or(Ok(()), |(keys, why)| Err(format!("{}: {why}", keys.join("."))))
         })
     }

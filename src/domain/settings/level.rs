@@ -47,8 +47,13 @@ impl Level {
 impl Settings {
     /// The effort to ask of `model`. `None` leaves it to the model.
     pub fn effort_for(&self, model: &Model) -> Option<Effort> {
+        self.effort_at(self.effort, model)
+    }
+
+    /// The same, with `level` in place of the setting.
+    pub fn effort_at(&self, level: Option<Level>, model: &Model) -> Option<Effort> {
         let decides_itself = matches!(model.thinking, Thinking::Adaptive { .. });
-        let level = self.effort.map(|level| match level {
+        let level = level.map(|level| match level {
             Level::Fixed(effort) => effort,
             // Every server that takes levels takes this one.
             Level::Ultracode => model.efforts.last().copied().unwrap_or(Effort::High),

@@ -46,6 +46,12 @@ pub struct Settings {
     pub thinking_budget: Option<u64>,
     /// Rules, the mode to start in, and folders to add to the workspace.
     pub permissions: Permissions,
+    /// Commands to run at set points, by event, in Claude Code's shape. `/hooks` lists them.
+    pub hooks: serde_json::Value,
+    /// Whether the hooks of all files are switched off.
+    pub disable_hooks: bool,
+    /// Programs that format a file after a tool has written it, by name.
+    pub formatter: BTreeMap<String, super::hooks::Formatter>,
     /// Variables for commands, hooks and servers, such as `{"CI": "1"}`.
     pub env: BTreeMap<String, String>,
     /// The variables of the keys that commands, hooks and servers do get, such as `OPENAI_API_KEY`.
@@ -115,6 +121,12 @@ pub struct Settings {
     /// Whether anything on the screen moves, such as the spinner.
     #[schemars(transform = harmless)]
     pub animations: bool,
+    /// How the model writes: one of the styles that `/output-style` lists.
+    #[schemars(transform = harmless)]
+    pub output_style: String,
+    /// Your own slash commands, by name. Each is a `template` for a prompt.
+    #[schemars(transform = harmless)]
+    pub commands: BTreeMap<String, super::library::Template>,
     /// Whether the prompt, the transcript and lists take Vim's keys.
     #[schemars(transform = harmless)]
     pub vim: bool,
@@ -162,6 +174,9 @@ impl Default for Settings {
             thinking: None,
             thinking_budget: None,
             permissions: Permissions::default(),
+            hooks: serde_json::json!({}),
+            disable_hooks: false,
+            formatter: BTreeMap::new(),
             env: BTreeMap::new(),
             pass_keys: Vec::new(),
             mcp_servers: BTreeMap::new(),
@@ -191,6 +206,8 @@ impl Default for Settings {
             remote_control_url: None,
             suggestions: Suggestions::History,
             animations: true,
+            output_style: super::library::Style::DEFAULT.into(),
+            commands: BTreeMap::new(),
             vim: false,
             vim_enter_sends: true,
             vim_insert_map: BTreeMap::new(),

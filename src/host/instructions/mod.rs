@@ -4,11 +4,14 @@
 
 mod budget;
 mod imports;
+mod library;
 mod notes;
 
 use std::collections::HashSet;
 use std::io::{self, ErrorKind, Read};
 use std::path::{Path, PathBuf};
+
+pub use library::skills_under;
 
 use super::credentials::Credentials;
 use super::{files, paths};

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use super::{Sources, read_text};
 use crate::domain::{Bucket, Note};
+use crate::host::settings::{self, Access};
 use crate::host::{paths, private};
 
 const MAX_NOTE_BYTES: usize = 2000;
@@ -13,19 +14,18 @@ const EXTRACTED: &str = " (extracted)";
 impl Sources {
     /// Adds a note to its bucket. False if it is there already.
     pub fn remember(&self, note: &Note) -> Result<bool, String> {
-        let text = self.credentials.redact(&note.text);
-        let text = text.split_whitespace().collect::<Vec<_>>().join(" ");
+        let text = one_line(&self.credentials.redact(&note.text));
         if text.is_empty() || text.len() > MAX_NOTE_BYTES {
             return Err(format!("a note is 1 to {MAX_NOTE_BYTES} bytes long"));
         }
         let path = self.notes_path(note.bucket);
         let add = || -> io::Result<bool> {
+            let _lock = private::lock_folder_of(&path)?;
             let old = match read_text(&path) {
                 Err(error) if error.kind() == ErrorKind::NotFound => String::new(),
                 other => other?,
             };
-            let mut items = old.lines().filter_map(|line| line.trim().strip_prefix("- "));
-            if items.any(|item| item.trim_end_matches(EXTRACTED).eq_ignore_ascii_case(&text)) {
+            if old.lines().any(|line| holds(line, &text)) {
                 return Ok(false);
             }
             let gap = if old.is_empty() || old.ends_with('\n') { "" } else { "\n" };
@@ -37,6 +37,21 @@ impl Sources {
         add().map_err(|error| format!("{}: {error}", path.display()))
     }
 
+    /// Takes a note out of every bucket. False if none has it.
+    pub fn forget(&self, text: &str) -> Result<bool, String> {
+        let (text, mut was_there) = (one_line(text), false);
+        let text = text.trim_start_matches("- ").trim_end_matches(EXTRACTED);
+        for path in Bucket::ALL.map(|bucket| self.notes_path(bucket)) {
+            if read_text(&path).is_ok_and(|old| old.lines().any(|line| holds(line, text))) {
+                was_there = true;
+                settings::update(&path, Access::OwnerOnly, |old| {
+                    Ok(old.split_inclusive('\n').filter(|line| !holds(line, text)).collect())
+                })?;
+            }
+        }
+        Ok(was_there)
+    }
+
     pub(super) fn notes_path(&self, bucket: Bucket) -> PathBuf {
         let mut dir = self.wych_home.join("memory");
         if bucket != Bucket::User {
@@ -44,4 +59,14 @@ impl Sources {
         }
         dir.join(format!("{}.md", bucket.name()))
     }
+}
+
+fn one_line(text: &str) -> String {
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+/// Whether a line of a bucket is the note `text`.
+fn holds(line: &str, text: &str) -> bool {
+    let item = line.trim_start_matches('\u{feff}').trim().strip_prefix("- ");
+    item.is_some_and(|item| item.trim_end_matches(EXTRACTED).eq_ignore_ascii_case(text))
 }

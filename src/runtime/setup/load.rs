@@ -115,13 +115,15 @@ impl Sources {
         let mut files = vec![
             own(Scope::Claude, self.home.join(".claude/settings.json")),
             own(Scope::User, self.wych_home.join("settings.json")),
+            own(Scope::Hooks, self.wych_home.join("hooks.json")),
+            project(Scope::Hooks, ".wych", "hooks.json"),
             project(Scope::Claude, ".claude", "settings.json"),
             project(Scope::Project, ".wych", "settings.json"),
             project(Scope::Claude, ".claude", LOCAL_FILE),
             project(Scope::Local, ".wych", LOCAL_FILE),
         ];
         // In the home folder, the project's files are the user's.
-        let users = [files[0].path.clone(), files[1].path.clone()];
+        let users = [0, 1, 2].map(|at| files[at].path.clone());
         files.retain(|file| file.project.is_none() || !users.contains(&file.path));
         files
     }

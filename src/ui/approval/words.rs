@@ -55,7 +55,8 @@ pub fn subjects<'a>(call: &'a Call, approval: &Approval) -> Vec<Cow<'a, str>> {
         Effect::Write(_) if !approval.changes.is_empty() => None,
         effect => effect.path().map(|path| path.to_string_lossy()),
     });
-    subjects.collect()
+    let own = call.effects.is_empty().then(|| crate::tools::subject(&call.call).into());
+    subjects.chain(own.filter(|own: &Cow<str>| !own.is_empty())).collect()
 }
 
 fn reach_title(reach: &Reach, tool: &str) -> String {

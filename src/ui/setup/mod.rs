@@ -10,9 +10,10 @@ pub mod wizard;
 use super::Screen;
 use super::overlay::{Closed, Cx, Flow, Handler, Page, Text};
 use super::transcript::Level;
-use crate::agent::Core;
+use crate::agent::{Core, Output};
 use crate::domain::settings::Layers;
 use crate::domain::setup::{Done, Job, Loaded};
+use crate::domain::{Cmd, Refresh};
 
 /// Asks what must be asked before work can start: trust first, as it may bring a key.
 pub fn greet(core: &mut Core, screen: &mut Screen) {
@@ -28,6 +29,7 @@ pub fn receive(done: Done, core: &mut Core, screen: &mut Screen) {
         Done::Failed(why) => screen.transcript.note(Level::Error, why),
         Done::Loaded(loaded) => {
             adopt(*loaded, core, screen);
+            core.outputs.push(Output::Cmd(Cmd::Instructions(Refresh::default())));
             screen.transcript.note(Level::Info, "Settings reloaded.");
             greet(core, screen);
         }

@@ -8,7 +8,7 @@ use crate::ui::overlay::{Cx, Dismiss, Flow, Handler, Item, Page, Picked, Picker}
 use crate::ui::transcript::Level;
 
 pub fn open(core: &Core, screen: &mut Screen) {
-    let grants = core.found.withheld.clone();
+    let grants = core.withheld();
     let summary = Grant::summary(&grants, &core.record.meta.cwd).join("\n");
     let intro = format!("Its files ask for what can run code or widen access:\n{summary}");
     // Enter that was typed ahead must not grant anything.

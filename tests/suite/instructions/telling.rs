@@ -71,7 +71,7 @@ fn a_change_is_told_again_after_a_compaction_has_taken_its_notice() {
         } else {
             "Yes.".into()
         })]);
-        let refreshed = Refreshed { instructions: saying("Use spaces."), notes: Vec::new() };
+        let refreshed = Refreshed { instructions: saying("Use spaces."), ..Refreshed::default() };
         wych.send(Msg::Instructions(Ok(refreshed)));
     }
     wych.submit("four");

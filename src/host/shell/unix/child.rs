@@ -57,6 +57,11 @@ impl Child {
     /// Gives it `input` and waits for its end. Of each stream, the first `max_bytes` are kept.
     /// To set a time limit or to cancel, drop the future.
     pub async fn output(mut self, input: &[u8], max_bytes: usize) -> io::Result<Output> {
+        self.exchange(input, max_bytes).await
+    }
+
+    /// As [`output`](Self::output), but dropping the future leaves it to be [stopped](Self::stop).
+    pub async fn exchange(&mut self, input: &[u8], max_bytes: usize) -> io::Result<Output> {
         let (mut stdout, mut stderr) = (Vec::new(), Vec::new());
         let (feed, out, err) = (self.stdin.take(), self.stdout.take(), self.stderr.take());
         let talk = async {

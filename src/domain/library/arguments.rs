@@ -1,0 +1,104 @@
+//! Puts what follows a skill's name in the places that the skill has for it.
+
+use std::borrow::Cow;
+
+use super::{Piece, Skill};
+
+const ALL: &str = "ARGUMENTS";
+
+/// A skill's body with its places filled.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Filled {
+    /// The output of each command goes between two texts.
+    pub texts: Vec<String>,
+    pub commands: Vec<String>,
+}
+
+struct Values<'a> {
+    skill: &'a Skill,
+    session: &'a str,
+    all: &'a str,
+    words: Vec<String>,
+    is_used: bool,
+}
+
+impl Skill {
+    /// The body is split first, so that an argument can never add a command.
+    pub fn fill(&self, arguments: &str, session: &str) -> Filled {
+        // The shell's rules would take `#12` for a comment, and `it's` for an open quote.
+        let quoted = shlex::split(arguments).filter(|_| !arguments.contains('#'));
+        let words =
+            quoted.unwrap_or_else(|| arguments.split_whitespace().map(Into::into).collect());
+        let mut values = Values { skill: self, session, all: arguments, words, is_used: false };
+        let (mut texts, mut commands) = (Vec::new(), Vec::new());
+        for piece in self.pieces() {
+            match piece {
+                Piece::Text(text) => texts.push(values.put(text, false)),
+                Piece::Command(command) => commands.push(values.put(command, true)),
+            }
+        }
+        if let Some(last) = texts.last_mut().filter(|_| !values.is_used && !arguments.is_empty()) {
+            *last += &format!("\n\n{ALL}: {arguments}");
+        }
+        Filled { texts, commands }
+    }
+}
+
+impl Filled {
+    pub fn join(&self, outputs: impl IntoIterator<Item = String>) -> String {
+        let mut outputs = outputs.into_iter();
+        self.texts.iter().map(|text| text.clone() + &outputs.next().unwrap_or_default()).collect()
+    }
+}
+
+impl Values<'_> {
+    fn put(&mut self, text: &str, is_command: bool) -> String {
+        let mut parts = text.split('$');
+        let mut filled = parts.next().unwrap_or_default().to_owned();
+        for part in parts {
+            let (name, rest) = name(part);
+            match self.value(name, is_command) {
+                Some(value) => filled.extend([&value, rest]),
+                None => filled.extend(["$", part]),
+            }
+        }
+        filled
+    }
+
+    fn value(&mut self, name: &str, is_command: bool) -> Option<String> {
+        let word = |word: &str| match is_command {
+            true => shlex::try_quote(word).map(Cow::into_owned).unwrap_or_default(),
+            false => word.to_owned(),
+        };
+        let Self { skill, words, .. } = &*self;
+        let value = match name {
+            "CLAUDE_SKILL_DIR" => return Some(skill.path.parent()?.to_string_lossy().into()),
+            "CLAUDE_SESSION_ID" => return Some(self.session.into()),
+            ALL if is_command => words.iter().map(|it| word(it)).collect::<Vec<_>>().join(" "),
+            ALL => self.all.into(),
+            _ if let Ok(number) = name.parse::<usize>() => {
+                // Files count from 0, as Claude Code does. Without its argument, `$5` is a price.
+                word(words.get(number.checked_sub((!skill.is_file()).into())?)?)
+            }
+            _ => {
+                let index =
+                    name.strip_prefix(ALL).and_then(|it| it.trim_matches(['[', ']']).parse().ok());
+                let index = index.or_else(|| skill.arguments.iter().position(|it| it == name))?;
+                words.get(index).map(|it| word(it)).unwrap_or_default()
+            }
+        };
+        self.is_used = true;
+        Some(value)
+    }
+}
+
+/// Splits what follows a `$` into `name`, `{name}` or `ARGUMENTS[2]`, and the rest.
+fn name(text: &str) -> (&str, &str) {
+    if let Some(braced) = text.strip_prefix('{').and_then(|rest| rest.split_once('}')) {
+        return braced;
+    }
+    let end = text.find(|c: char| !c.is_ascii_alphanumeric() && c != '_').unwrap_or(text.len());
+    let index = text[end..].strip_prefix('[').and_then(|rest| rest.split_once(']'));
+    let index = index.filter(|(index, _)| &text[..end] == ALL && index.parse::<usize>().is_ok());
+    text.split_at(end + index.map_or(0, |(index, _)| index.len() + 2))
+}

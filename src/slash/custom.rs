@@ -1,0 +1,42 @@
+//! Commands that are not built in, such as skills. A built-in command wins a clash of names.
+
+use super::Run;
+use crate::agent::Core;
+
+#[derive(Debug)]
+pub struct Custom {
+    pub name: String,
+    /// What may follow the name.
+    pub arguments: String,
+    pub help: String,
+    /// Takes the whole line. Without one, the line is a prompt, and the agent expands it.
+    pub(super) run: Option<Run>,
+}
+
+/// An earlier one wins a clash of names.
+const SOURCES: &[fn(&Core) -> Vec<Custom>] = &[skills];
+
+pub fn all(core: &Core) -> impl Iterator<Item = Custom> {
+    SOURCES.iter().flat_map(|source| source(core)).filter(|it| super::find(&it.name).is_none())
+}
+
+pub(super) fn find(name: &str, core: &Core) -> Option<Custom> {
+    all(core).find(|it| it.name.eq_ignore_ascii_case(name))
+}
+
+impl Custom {
+    /// `/name [arguments]`.
+    pub fn usage(&self) -> String {
+        format!("/{} {}", self.name, self.arguments).trim_end().into()
+    }
+}
+
+fn skills(core: &Core) -> Vec<Custom> {
+    let skills = core.shared.skills().filter(|skill| skill.is_for_user).map(|skill| Custom {
+        name: skill.name.clone(),
+        arguments: skill.argument_hint.clone(),
+        help: skill.description.clone(),
+        run: None,
+    });
+    skills.collect()
+}
