@@ -1,0 +1,41 @@
+"""Speaks each line of a file with Piper, in two voices by turns, into FOLDER/1.wav and on.
+
+A name in backticks is read as a programmer would: `parse_config.rs` as "parse config dot R S".
+
+usage: make_speech.py LINES FOLDER
+"""
+
+import re
+import sys
+import wave
+from pathlib import Path
+
+from huggingface_hub import hf_hub_download
+from piper import PiperVoice
+
+VOICES = ["ljspeech", "john"]
+SPELLED = {"rs", "tls", "dns", "io", "id"}
+
+
+def load(name: str) -> PiperVoice:
+    model = f"en/en_US/{name}/medium/en_US-{name}-medium.onnx"
+    config = hf_hub_download("rhasspy/piper-voices", f"{model}.json")
+    return PiperVoice.load(hf_hub_download("rhasspy/piper-voices", model), config)
+
+
+def spoken(name: re.Match[str]) -> str:
+    text = name[1].replace(".", " dot ").replace("rowid", "row_id")
+    words = re.findall(r"[A-Z]?[a-z]+", text)
+    return " ".join(" ".join(it.upper()) if it.lower() in SPELLED else it.lower() for it in words)
+
+
+def main(lines: Path, folder: Path) -> None:
+    voices = [load(name) for name in VOICES]
+    folder.mkdir(parents=True, exist_ok=True)
+    for number, line in enumerate(lines.read_text(encoding="utf-8").splitlines(), start=1):
+        with wave.open(str(folder / f"{number}.wav"), "wb") as file:
+            voices[number % len(voices)].synthesize_wav(re.sub(r"`(.+?)`", spoken, line), file)
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]), Path(sys.argv[2]))
