@@ -1,0 +1,207 @@
+//! The names that a user may say: which to tell the engine, and how to spell what it heard.
+
+mod grammar;
+mod sound;
+mod spell;
+
+use std::cmp::Reverse;
+use std::collections::HashMap;
+
+use xxhash_rust::xxh3::xxh3_64;
+
+pub use self::spell::spell;
+use self::sound::Sound;
+use crate::domain::voice::Request;
+use crate::domain::{Block, Message};
+
+/// Longer names are sentences, such as those of tests, or not made of words at all.
+const MAX_PARTS: usize = 6;
+const MAX_NAME_BYTES: usize = 48;
+/// Whisper reads at most 224 tokens of prompt, and each one takes time.
+const MAX_HINT_BYTES: usize = 400;
+const MAX_REPOSITORY_HINTS: usize = 24;
+const MAX_RECENT_HINTS: usize = 10;
+const MAX_RECENT: usize = 200;
+const RECENT_MESSAGES: usize = 40;
+const MAX_RECENT_BYTES: usize = 16 << 10;
+
+/// What a repository's files have taught.
+#[derive(Debug, Default)]
+pub struct Vocabulary {
+    names: Vec<Name>,
+    /// How often two words follow each other in prose, by [`pair`].
+    pairs: HashMap<u64, u32>,
+    /// The words that most names are made of.
+    common: Vec<String>,
+}
+
+#[derive(Debug)]
+struct Name {
+    spelling: String,
+    sound: Sound,
+    uses: u32,
+    origin: Origin,
+}
+
+/// A later one wins over an earlier that sounds the same.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Origin {
+    Repository,
+    Conversation,
+    Glossary,
+}
+
+impl Name {
+    fn new(spelling: &str, uses: u32, origin: Origin) -> Self {
+        Self { spelling: spelling.into(), sound: Sound::of(spelling), uses, origin }
+    }
+}
+
+/// Makes a [`Vocabulary`].
+#[derive(Default)]
+pub struct Learner {
+    uses: HashMap<String, u32>,
+    pairs: HashMap<u64, u32>,
+}
+
+impl Learner {
+    pub fn file_name(&mut self, name: &str) {
+        if name.contains('.') || is_name(name) {
+            self.count(name);
+        }
+    }
+
+    pub fn text(&mut self, text: &str) {
+        let mut last: Option<&str> = None;
+        for piece in text.split_inclusive(|c: char| !c.is_alphanumeric() && c != '_') {
+            let word = piece.trim_end_matches(|c: char| !c.is_alphanumeric() && c != '_');
+            let is_name = is_name(word);
+            if is_name {
+                self.count(word);
+            }
+            let plain = Some(word).filter(|word| !is_name && !word.is_empty());
+            if let Some((first, second)) = last.zip(plain) {
+                *self.pairs.entry(pair(first, second)).or_default() += 1;
+            }
+            last = plain.filter(|_| piece.ends_with([' ', '-']));
+        }
+    }
+
+    pub fn finish(self) -> Vocabulary {
+        let mut names: Vec<_> =
+            self.uses.iter().map(|(name, uses)| Name::new(name, *uses, Origin::Repository)).collect();
+        names.sort_unstable_by(|a, b| a.spelling.cmp(&b.spelling));
+        let mut weights: HashMap<String, u32> = HashMap::new();
+        // Constants come in generated thousands, and are seldom spoken of.
+        for name in names.iter().filter(|name| name.spelling.contains(char::is_lowercase)) {
+            for part in parts(&name.spelling).map(str::to_lowercase).filter(|it| is_sayable(it)) {
+                *weights.entry(part).or_default() += name.uses.ilog2() + 1;
+            }
+        }
+        let mut common: Vec<_> = weights.into_iter().map(|(word, it)| (Reverse(it), word)).collect();
+        common.sort_unstable();
+        let common = common.into_iter().take(MAX_REPOSITORY_HINTS).map(|(_, word)| word).collect();
+        Vocabulary { names, pairs: self.pairs, common }
+    }
+
+    fn count(&mut self, name: &str) {
+        match self.uses.get_mut(name) {
+            Some(uses) => *uses += 1,
+            None => drop(self.uses.insert(name.into(), 1)),
+        }
+    }
+}
+
+/// What to tell the engine to expect, the likeliest first, as words and not as code.
+pub fn hints(vocabulary: &Vocabulary, request: &Request) -> Vec<String> {
+    let say = |name: &String| {
+        let stem = name.split('.').next().unwrap_or(name);
+        parts(stem).collect::<Vec<_>>().join(" ").to_lowercase()
+    };
+    let glossary = request.glossary.iter().map(|word| word.trim().replace('_', " "));
+    let recent = request.recent.iter().take(MAX_RECENT_HINTS).map(say);
+    let (mut hints, mut bytes) = (Vec::new(), 0);
+    for hint in glossary.chain(recent).chain(vocabulary.common.iter().cloned()) {
+        if !hint.is_empty() && !hints.contains(&hint) && bytes + hint.len() <= MAX_HINT_BYTES {
+            bytes += hint.len() + ", ".len();
+            hints.push(hint);
+        }
+    }
+    hints
+}
+
+/// The names in what the user and the model have lately written, the latest first.
+pub fn recent<'a>(draft: &str, history: impl DoubleEndedIterator<Item = &'a Message>) -> Vec<String> {
+    let blocks = history.rev().take(RECENT_MESSAGES).flat_map(|it| it.content.iter().rev());
+    let texts = blocks.flat_map(|block| match block {
+        Block::Text { text } => vec![text.as_str()],
+        Block::ToolCall(call) => {
+            let values = call.input.as_object().into_iter().flat_map(|it| it.values());
+            values.filter_map(|value| value.as_str()).collect()
+        }
+        _ => Vec::new(),
+    });
+    let mut names: Vec<String> = Vec::new();
+    for text in [draft].into_iter().chain(texts.collect::<Vec<_>>()) {
+        let text = &text[..text.floor_char_boundary(MAX_RECENT_BYTES)];
+        let words = text.split(|c: char| !c.is_alphanumeric() && !"_.".contains(c));
+        for word in words.map(|word| word.trim_matches('.')) {
+            let found = if is_file(word) { vec![word] } else { word.split('.').collect() };
+            for name in found.into_iter().filter(|name| is_file(name) || is_name(name)) {
+                if names.len() < MAX_RECENT && !names.iter().any(|it| it == name) {
+                    names.push(name.into());
+                }
+            }
+        }
+    }
+    names
+}
+
+fn is_file(word: &str) -> bool {
+    word.rsplit_once('.').is_some_and(|(stem, extension)| {
+        let is_short = (1..=4).contains(&extension.len());
+        (3..=MAX_NAME_BYTES).contains(&stem.len())
+            && (is_name(stem) || stem.bytes().all(|it| it.is_ascii_alphabetic()))
+            && is_short
+            && extension.bytes().all(|it| it.is_ascii_lowercase())
+    })
+}
+
+/// Whether `word` is several words in one. A hash or a key is not: it has too many short parts.
+fn is_name(word: &str) -> bool {
+    let has_joint = word.bytes().skip(1).any(|byte| byte.is_ascii_uppercase() || byte == b'_');
+    if !has_joint || word.len() > MAX_NAME_BYTES || !word.starts_with(char::is_alphabetic) {
+        return false;
+    }
+    let count = parts(word).count();
+    (2..=MAX_PARTS).contains(&count) && word.len() > 2 * count
+}
+
+fn is_sayable(word: &str) -> bool {
+    let is_plain = word.len() >= 3 && word.bytes().all(|byte| byte.is_ascii_lowercase());
+    is_plain && word.contains(['a', 'e', 'i', 'o', 'u']) && !grammar::is_glue(word)
+}
+
+/// `HTTPServer2_new` is `HTTP`, `Server`, `2` and `new`.
+fn parts(name: &str) -> impl Iterator<Item = &str> {
+    name.split(|c: char| !c.is_alphanumeric()).flat_map(|mut rest| {
+        std::iter::from_fn(move || {
+            let is_joint = |(at, c): &(usize, char)| {
+                let Some(last) = rest[..*at].chars().next_back() else { return false };
+                let starts_word = || rest[at + c.len_utf8()..].starts_with(char::is_lowercase);
+                last.is_numeric() != c.is_numeric()
+                    || (c.is_uppercase() && (last.is_lowercase() || starts_word()))
+            };
+            let end = rest.char_indices().find(is_joint).map_or(rest.len(), |(at, _)| at);
+            let part;
+            (part, rest) = rest.split_at(end);
+            Some(part).filter(|part| !part.is_empty())
+        })
+    })
+}
+
+fn pair(first: &str, second: &str) -> u64 {
+    let mut text = [first, second].join(" ");
+    text.make_ascii_lowercase();
+    xxh3_64(text.as_bytes())
+}
