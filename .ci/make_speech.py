@@ -2,7 +2,7 @@
 
 A name in backticks is read as a programmer would: `parse_config.rs` as "parse config dot R S".
 
-usage: make_speech.py LINES FOLDER
+Usage: make_speech.py LINES FOLDER
 """
 
 import re
@@ -10,6 +10,7 @@ import sys
 import wave
 from pathlib import Path
 
+import onnxruntime
 from huggingface_hub import hf_hub_download
 from piper import PiperVoice
 
@@ -30,6 +31,8 @@ def spoken(name: re.Match[str]) -> str:
 
 
 def main(lines: Path, folder: Path) -> None:
+    # Piper adds noise, and this makes it the same at every run.
+    onnxruntime.set_seed(1)
     voices = [load(name) for name in VOICES]
     folder.mkdir(parents=True, exist_ok=True)
     for number, line in enumerate(lines.read_text(encoding="utf-8").splitlines(), start=1):

@@ -22,6 +22,7 @@ mod tui;
 mod update;
 mod view;
 mod vim;
+mod voice;
 
 pub use boot::{Boot, Config, FrontEnd, init};
 pub use msg::{Msg, Scrolls, Signal};

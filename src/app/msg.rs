@@ -10,6 +10,8 @@ use crate::ui::transcript::Found;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Msg {
     Key(Key),
+    /// Some key has come up. Terminals that can tell are asked to only during a recording.
+    KeyUp,
     Paste(String),
     /// Rows to scroll by; up is negative.
     Wheel(isize),
@@ -25,6 +27,7 @@ pub enum Msg {
     Report(OpId, Report),
     Clipboard(Clipped),
     Composer(crate::domain::composer::Done),
+    Voice(crate::domain::voice::Done),
     /// The program that had the terminal has ended, with this answer.
     Returned(Result<String, String>),
     Instructions(Result<Refreshed, String>),

@@ -34,6 +34,7 @@ impl State {
                     line,
                     remap,
                     crate::ui::mcp::form::deadline(&self.core, screen),
+                    screen.voice.deadline(),
                     screen.composer.saving.due,
                 ]
                 .into_iter()

@@ -18,6 +18,7 @@ pub fn handle(core: &mut Core, screen: &mut Screen, msg: Msg) {
     if let Msg::Key(_) | Msg::Paste(_) = msg {
         screen.window.touched = core.now;
     }
+    let Some(msg) = super::voice::handle(core, screen, msg) else { return };
     if vim::take(core, screen, &msg) {
         return;
     }
@@ -55,7 +56,8 @@ pub fn sync(core: &Core, screen: &mut Screen) {
     vim::sync(core, screen);
     if let Some(dialog) = screen.dialog.as_mut().filter(|_| screen.plain.is_none()) {
         let is_engaged = screen.vim.as_ref().is_some_and(Modal::is_engaged);
-        dialog.hold(is_engaged || screen.composer.popup.is_open(), has_draft, core.now);
+        let is_composing = screen.composer.popup.is_open() || screen.voice.is_dictating();
+        dialog.hold(is_engaged || is_composing, has_draft, core.now);
     }
     screen.look.animations = core.shared.settings.animations;
     screen.hint.take_if(|(_, until)| core.now >= *until);
@@ -173,6 +175,7 @@ pub(super) fn act(core: &mut Core, screen: &mut Screen, action: Action) {
         Action::Find => find_bar::open(screen),
         Action::Copy => copy::open(core, screen),
         Action::Scrollback => screen.transcript.is_aside = true,
+        Action::Dictate => screen.hint("Voice is off. /voice turns it on", core.now),
         Action::Top => screen.transcript.scroll = Scroll::top(),
         Action::PageUp => scroll(screen, -page),
         Action::PageDown => scroll(screen, page),

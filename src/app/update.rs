@@ -66,6 +66,7 @@ impl State {
                 Front::Headless(headless) => headless::step(&mut self.core, headless, cmds),
                 Front::Tui(screen) => {
                     instructions::sync(screen, cmds);
+                    super::voice::step(&mut self.core, screen);
                     if draft::step(&mut self.core, screen)
                         || super::shell::wake(&mut self.core, screen)
                     {

@@ -58,9 +58,11 @@ pub fn view(state: &State, cache: &mut RenderCache, buffer: &mut Buffer) -> Draw
     }
     let mut page = Stack { free: buffer.area, buffer };
 
+    let voice = crate::ui::voice::view::rows(screen, super::voice::can_discard(core, screen));
     if let Some(panel) = screen.overlays.view(Canvas::of(screen)) {
         let cursor = page.push_panel(&panel);
         page.push(&footer::over_overlay(screen));
+        page.push(&voice);
         let scroll = screen.dialog.as_ref().map_or(0, |dialog| dialog.scroll);
         return Drawn { cursor, ..draw_transcript(core, screen, scroll, cache, page) };
     }
@@ -83,6 +85,7 @@ pub fn view(state: &State, cache: &mut RenderCache, buffer: &mut Buffer) -> Draw
     } else {
         page.push(&[footer::rule(screen, core)]);
     }
+    page.push(&voice);
     page.push(&status::rows(agent, screen, *now));
     page.take(1);
     match vim::draw_reader(screen, page.free, page.buffer, &mut cache.reader) {

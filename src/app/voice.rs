@@ -72,9 +72,10 @@ pub fn step(core: &mut Core, screen: &mut Screen) {
     let Voice { microphone, closing, clips, work, failure, .. } = &screen.voice;
     if microphone.is_none() && closing.is_empty() && clips.is_empty() {
         // Even with no speech, the user should hear of an engine that cannot work.
-        return if work.is_none() { finish(core, screen) };
-    }
-    if work.is_none() && failure.is_none() && !clips.is_empty() {
+        if work.is_none() {
+            finish(core, screen);
+        }
+    } else if work.is_none() && failure.is_none() && !clips.is_empty() {
         transcribe(core, screen);
     }
 }
@@ -94,7 +95,7 @@ fn press(core: &mut Core, screen: &mut Screen, key: Key) -> bool {
     if action == Some(Action::Suspend) {
         stop(core, &mut screen.voice);
     }
-    let Voice { microphone, take, .. } = &screen.voice;
+    let Voice { microphone, take: Some(_), .. } = &screen.voice else { return false };
     // In vim mode, Esc after a recording is the way to edit its text.
     let interrupts = screen.keymap.keys(Action::Interrupt).contains(&&*key.to_string());
     let cancels = match screen.voice.is_stuck() {
@@ -102,7 +103,7 @@ fn press(core: &mut Core, screen: &mut Screen, key: Key) -> bool {
         false if microphone.is_some() && key == Key::plain(Code::Esc) => true,
         false => interrupts || action == Some(Action::Cancel),
     };
-    if !cancels || !is_free || take.is_none() {
+    if !cancels || !is_free {
         return false;
     }
     cancel(core, screen);
@@ -205,7 +206,9 @@ fn transcribe(core: &mut Core, screen: &mut Screen) {
 }
 
 fn place(core: &Core, screen: &mut Screen) {
-    let Some(take) = screen.voice.take.as_mut().filter(|it| !it.unplaced.is_empty()) else { return };
+    let Some(take) = screen.voice.take.as_mut().filter(|it| !it.unplaced.is_empty()) else {
+        return;
+    };
     let (text, mut placed) = (mem::take(&mut take.unplaced), mem::take(&mut take.placed));
     let is_on = screen.vim.as_ref().is_some_and(|modal| !modal.is_typing());
     draft(core, screen, |composer| placed.add(&text, composer, is_on));
@@ -233,7 +236,7 @@ fn receive(core: &mut Core, screen: &mut Screen, done: Done) {
         Done::Heard(_, clip) => run(Job::Forget(vec![clip]), core),
         Done::Closed(op, result) if is_heard(op) => {
             if voice.microphone.take_if(|it| it.op == op).is_some() {
-                voice.failure = None;
+                (voice.failure, voice.trigger.down) = (None, None);
             }
             voice.closing.retain(|it| *it != op);
             if let (Err(why), Some(take)) = (result, &mut voice.take) {
@@ -288,7 +291,9 @@ fn listen(sound: Sound, core: &mut Core, screen: &mut Screen) {
         take.sending = Some(Sending::Silence);
     } else if sound.length >= MAX_RECORDING {
         let minutes = MAX_RECORDING.as_secs() / 60;
-        screen.transcript.note(Level::Warning, format!("A recording ends after {minutes} minutes."));
+        screen
+            .transcript
+            .note(Level::Warning, format!("A recording ends after {minutes} minutes."));
     } else {
         return;
     }

@@ -15,6 +15,7 @@ mod sdk;
 mod session;
 mod skills;
 mod ssh;
+mod transcribe;
 
 use std::path::PathBuf;
 
@@ -79,6 +80,8 @@ pub enum Command {
     },
     /// Enrol the machines on which the model may run commands
     Ssh(ssh::SshCommand),
+    /// Turn recordings of speech into text, spelled as this folder's code spells it
+    Transcribe(transcribe::TranscribeCommand),
     /// Print the JSON Schema of the settings files
     Schema,
 }
@@ -99,6 +102,7 @@ impl Cli {
             Some(Command::Replay { file, verify }) => runtime::replay(&file, verify),
             Some(Command::Relay { listen }) => runtime::relay(&listen),
             Some(Command::Ssh(action)) => action.run(),
+            Some(Command::Transcribe(command)) => command.run(),
             Some(Command::Schema) => runtime::print(&format!("{:#}", *SCHEMA)).map(|()| 0),
             None => self.options.run(),
         }

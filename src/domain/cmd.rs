@@ -36,6 +36,7 @@ pub enum Cmd {
     Shell(super::shell::Job),
     Remote(super::remote::Job),
     Composer(super::composer::Job),
+    Voice(super::voice::Job),
     /// Lends the terminal to another program until that ends.
     Lend(Guest),
     /// Reads standard input to its end, in one piece or line by line.

@@ -39,6 +39,7 @@ mod time;
 mod tool;
 pub mod tool_names;
 pub mod undo;
+pub mod voice;
 
 pub use clipboard::{Clipboard, Clipped, Route};
 pub use cmd::{Cmd, Stream};
@@ -54,7 +55,8 @@ pub use key::{Code, Key};
 pub use marks::{Mark, Marks};
 pub use model::{
     ANTHROPIC_API_KEY, ANTHROPIC_AUTH_TOKEN, Api, Effort, Endpoint, KEY_NAMES, LongPrice, Model,
-    OPENAI_API_KEY, OPENROUTER_API_KEY, Price, Thinking, ThinkingOff, Usage, is_local,
+    OPENAI_API_KEY, OPENROUTER_API_KEY, Price, Thinking, ThinkingOff, Usage, WHISPER_API_KEY,
+    is_local,
 };
 pub use mouse::{Gesture, Mouse};
 pub use prompt::Prompt;

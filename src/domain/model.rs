@@ -10,9 +10,11 @@ pub const ANTHROPIC_API_KEY: &str = "ANTHROPIC_API_KEY";
 pub const ANTHROPIC_AUTH_TOKEN: &str = "ANTHROPIC_AUTH_TOKEN";
 pub const OPENROUTER_API_KEY: &str = "OPENROUTER_API_KEY";
 pub const OPENAI_API_KEY: &str = "OPENAI_API_KEY";
+/// For a speech server of the user's own.
+pub const WHISPER_API_KEY: &str = "WHISPER_API_KEY";
 
 /// Every variable that holds a provider's key.
-pub const KEY_NAMES: [&str; 14] = [
+pub const KEY_NAMES: [&str; 15] = [
     ANTHROPIC_API_KEY,
     ANTHROPIC_AUTH_TOKEN,
     OPENAI_API_KEY,
@@ -27,6 +29,7 @@ pub const KEY_NAMES: [&str; 14] = [
     "OLLAMA_API_KEY",
     "LM_API_TOKEN",
     "VLLM_API_KEY",
+    WHISPER_API_KEY,
 ];
 
 /// A wire protocol.

@@ -122,7 +122,12 @@ pub enum Job {
     /// Gets the engine and the repository's words ready. Ends with [`Done::Prepared`].
     Prepare(OpId, Box<Request>),
     /// `before` is what has been dictated so far. Ends with [`Done::Transcribed`].
-    Transcribe { op: OpId, request: Box<Request>, clips: Vec<Clip>, before: String },
+    Transcribe {
+        op: OpId,
+        request: Box<Request>,
+        clips: Vec<Clip>,
+        before: String,
+    },
     /// Ends with [`Done::Downloaded`].
     Download(OpId, Weights),
     /// Ends one of those early. A microphone still hands over what it has heard.
@@ -147,7 +152,10 @@ pub enum Done {
     /// Percent.
     Downloading(OpId, u8),
     Downloaded(OpId, Result<(), String>),
-    Examined { microphone: Result<String, String>, engine: Result<(), Unready> },
+    Examined {
+        microphone: Result<String, String>,
+        engine: Result<(), Unready>,
+    },
     Devices(Result<Vec<Device>, String>),
 }
 

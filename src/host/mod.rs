@@ -22,5 +22,6 @@ pub mod search;
 pub mod sessions;
 pub mod settings;
 pub mod shell;
+pub mod speech;
 pub mod trust;
 pub mod web;

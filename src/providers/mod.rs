@@ -18,6 +18,7 @@ mod quirks;
 mod refusals;
 mod responses;
 mod select;
+pub mod speech;
 mod trial;
 mod truncation;
 mod turn;

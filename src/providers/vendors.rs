@@ -207,6 +207,6 @@ mod tests {
     #[test]
     fn every_key_is_known_to_be_a_secret() {
         let keys: Vec<_> = PROVIDERS.iter().flat_map(|provider| provider.keys).copied().collect();
-        assert_eq!(keys, crate::domain::KEY_NAMES);
+        assert_eq!([keys, vec![crate::domain::WHISPER_API_KEY]].concat(), crate::domain::KEY_NAMES);
     }
 }

@@ -46,6 +46,7 @@ struct Loop {
     composer: Composer,
     servers: super::mcp::Servers,
     remote: Remote,
+    voice: super::voice::Voice,
     setup: Setup,
     window: super::window::Frame,
     sessions: Sessions,
@@ -108,6 +109,7 @@ impl Loop {
             agents: Agents::new(sessions.store()),
             remote: Remote::new(to_inbox.clone(), models.credentials.clone()),
             composer: Composer::new(to_inbox.clone(), models.credentials.clone()),
+            voice: super::voice::Voice::new(to_inbox.clone(), models.credentials.clone()),
             executor: Executor::new(to_inbox.clone(), models, shell, undo),
             servers: super::mcp::Servers::new(sources.clone(), to_inbox.clone(), is_tui),
             setup: Setup::new(sources, to_inbox.clone()),
@@ -186,6 +188,7 @@ impl Loop {
             Cmd::Setup(job) => self.setup.start(job),
             Cmd::Shell(job) => self.own.extend(self.executor.tend_shell(job)),
             Cmd::Composer(job) => self.composer.start(job, &self.executor),
+            Cmd::Voice(job) => self.voice.start(job, &self.executor),
             Cmd::Lend(guest) => {
                 self.terminal.iter_mut().for_each(Terminal::lend);
                 self.executor.host(guest);

@@ -26,6 +26,7 @@ pub mod skills;
 mod stdin;
 pub mod terminal;
 mod undo;
+pub mod voice;
 mod window;
 
 pub use launch::{Headless, Launch, launch, print};

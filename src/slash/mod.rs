@@ -20,6 +20,7 @@ mod shell;
 pub mod theme;
 mod undo;
 mod vim;
+mod voice;
 
 use crate::agent::Core;
 use crate::ui::Screen;
@@ -102,6 +103,7 @@ pub static COMMANDS: &[&Command] = &[
     &vim::COMMAND,
     &remote::REMOTE_CONTROL,
     &remote::MOBILE,
+    &voice::COMMAND,
     &setup::CONFIG,
     &setup::PERMISSIONS,
     &sandbox::COMMAND,

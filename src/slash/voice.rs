@@ -43,7 +43,11 @@ fn show(argument: &str, core: &mut Core, screen: &mut Screen) -> Result<(), Stri
             run(Job::ListDevices, core);
             return Ok(());
         }
-        _ => return Err(format!("/voice takes on, off, status, device or hands-free, not {argument}.")),
+        _ => {
+            return Err(format!(
+                "/voice takes on, off, status, device or hands-free, not {argument}."
+            ));
+        }
     }
     if matches!(argument, "" | "off") && !core.shared.settings.voice.enabled {
         screen.transcript.note(Level::Info, "Voice is off.");

@@ -28,6 +28,7 @@ pub mod themes;
 pub mod transcript;
 pub mod undo;
 pub mod vim;
+pub mod voice;
 pub mod window;
 
 pub use screen::{Look, Screen};

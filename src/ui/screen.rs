@@ -15,6 +15,7 @@ use super::plain::Plain;
 use super::sessions::Sessions;
 use super::transcript::Transcript;
 use super::vim::tui::Modal;
+use super::voice::Voice;
 use super::window::Window;
 use crate::agent::Extractor;
 use crate::domain::Stamp;
@@ -40,6 +41,7 @@ pub struct Screen {
     pub composer: Composer,
     /// In vim mode.
     pub vim: Option<Modal>,
+    pub voice: Voice,
     pub dialog: Option<Dialog>,
     pub overlays: Overlays,
     pub extractor: Extractor,
@@ -65,6 +67,7 @@ impl Screen {
             transcript,
             composer: Composer::default(),
             vim: None,
+            voice: Voice::default(),
             dialog: None,
             keymap: Keymap::default(),
             overlays: Overlays::default(),

@@ -33,3 +33,4 @@ mod transcript;
 mod tui;
 mod undo;
 mod vim;
+mod voice;

@@ -22,6 +22,9 @@ pub(super) fn enter(core: &mut Core, screen: &mut Screen) {
     if screen.plain.is_none() && draft(core, screen, Composer::continue_line) {
         return;
     }
+    if crate::app::voice::defer_send(core, screen) {
+        return;
+    }
     let Some(text) = take(core, screen) else { return };
     screen.composer.outbox.behind = 0;
     if let Some(dialog) = screen.dialog.as_mut().filter(|dialog| dialog.focus == Focus::Instead) {

@@ -11,7 +11,7 @@ use super::{Change, Edit, PERMISSIONS, Settings};
 use crate::domain::hooks;
 
 /// Under these keys the lists of all files add up. Elsewhere a later list replaces an earlier one.
-const ADDITIVE: [&str; 2] = [PERMISSIONS, hooks::KEY];
+const ADDITIVE: [&str; 3] = [PERMISSIONS, hooks::KEY, "glossary"];
 
 /// Takes a key of `permissions` and one string under it, and says what is wrong with that.
 type Check = fn(&str, &str) -> Result<(), String>;
@@ -205,7 +205,7 @@ impl Layers {
     }
 }
 
-fn merge(base: &mut Value, over: &Value, lists_add_up: bool) {
+pub fn merge(base: &mut Value, over: &Value, lists_add_up: bool) {
     match (base, over) {
         (Value::Object(base), Value::Object(over)) => {
             for (key, value) in over {

@@ -7,6 +7,7 @@ mod level;
 mod models;
 pub mod schema;
 mod trust;
+mod voice;
 
 use std::collections::BTreeMap;
 use std::time::Duration;
@@ -15,11 +16,12 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 pub use file::{Change, Edit, lookup, parse};
-pub use layers::{Layer, Layers, Scope};
+pub use layers::{Layer, Layers, Scope, merge};
 pub use level::Level;
 pub use models::{ModelSettings, ProviderSettings};
 use schema::harmless;
 pub use trust::Grant;
+pub use voice::{Transcriber, VoiceSettings};
 
 pub const PERMISSIONS: &str = "permissions";
 /// The key under `permissions` that lists added folders.
@@ -137,6 +139,8 @@ pub struct Settings {
     pub vim_insert_map: BTreeMap<String, String>,
     /// Remaps for Vim's Normal and Visual mode, such as `{"Y": "y$"}`.
     pub vim_normal_map: BTreeMap<String, String>,
+    /// Dictation: its engine, microphone, language and words.
+    pub voice: VoiceSettings,
     /// The colours: terminal, dark, light, colorblind, high-contrast, or a file in `themes/`.
     #[schemars(transform = harmless)]
     pub theme: String,
@@ -212,6 +216,7 @@ impl Default for Settings {
             vim_enter_sends: true,
             vim_insert_map: BTreeMap::new(),
             vim_normal_map: BTreeMap::new(),
+            voice: VoiceSettings::default(),
             theme: "terminal".into(),
             notifications: true,
             plain: false,

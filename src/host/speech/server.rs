@@ -48,7 +48,7 @@ impl Client {
         let form = Form::new().text("model", server.model.clone());
         match self.post(server, form, CHECK_PATIENCE).await {
             Err(Failure { why, status, .. })
-                if status.is_none_or(|it| matches!(it.as_u16(), 300..400 | 401..=405)) =>
+                if status.is_none_or(|it| matches!(it.as_u16(), 300..=399 | 401..=405)) =>
             {
                 Err(why)
             }

@@ -39,7 +39,11 @@ pub async fn examine(sources: Sources, subject: Subject, is_live: bool) -> Vec<C
     let (mut checks, model, mut rest) = off_loop(move || {
         let mut checks = vec![Good.of("Version", format!("wych {}", env!("CARGO_PKG_VERSION")))];
         let model = match configuration(&sources, &mut checks) {
-            Ok((settings, found)) => model(subject, &settings, &found, &mut checks),
+            Ok((settings, found)) => {
+                let model = model(subject, &settings, &found, &mut checks);
+                checks.extend(crate::runtime::voice::doctor::checks(&sources, &settings, &found));
+                model
+            }
             Err(why) => {
                 checks.push(Fault.of("Settings", why));
                 None

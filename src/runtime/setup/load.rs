@@ -8,8 +8,9 @@ use serde_json::{Value, json};
 
 use super::keys::Keys;
 use super::selection::Selection;
-use crate::domain::settings::{FOLDERS, Grant, Layer, Layers, Scope};
+use crate::domain::settings::{FOLDERS, Grant, Layer, Layers, Scope, merge};
 use crate::domain::setup::{Found, Loaded};
+use crate::domain::voice::ENDPOINT_VARIABLE;
 use crate::domain::{Settings, parse_seconds};
 use crate::host::credentials::Credentials;
 use crate::host::shell::Shell;
@@ -168,8 +169,14 @@ pub fn for_this_run(flags: Value) -> Result<Value, String> {
     if is_set("WYCH_NO_PROBE") {
         values["local_servers"] = json!({});
     }
-    for (key, value) in flags.as_object().into_iter().flatten() {
-        values[key] = value.clone();
+    if var("WYCH_VOICE_ENABLED").is_some() {
+        values["voice"]["enabled"] = is_set("WYCH_VOICE_ENABLED").into();
+    }
+    for (name, key) in [("WYCH_VOICE_COMMAND", "command"), (ENDPOINT_VARIABLE, "url")] {
+        var(name).into_iter().for_each(|value| values["voice"][key] = value.into());
+    }
+    if flags.is_object() {
+        merge(&mut values, &flags, false);
     }
     Ok(values)
 }

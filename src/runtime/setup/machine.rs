@@ -9,7 +9,7 @@ use crate::host::shell::sandbox::Sandbox;
 use crate::runtime::launch::var;
 
 pub fn checks(wych_home: &Path) -> Vec<Check> {
-    vec![storage(wych_home), programs(), terminal(), sandbox(), microphone()]
+    vec![storage(wych_home), programs(), terminal(), sandbox()]
 }
 
 pub fn is_installed(program: &str) -> bool {
@@ -67,20 +67,4 @@ fn sandbox() -> Check {
         Ok(how) => Good.of("Sandbox", format!("Works; /sandbox switches it on. {how}")),
         Err(why) => Warning.of("Sandbox", format!("Commands ask even in sandboxed mode. {why}")),
     }
-}
-
-fn microphone() -> Check {
-    let devices = fs::read_dir("/dev/snd").into_iter().flatten().flatten();
-    let mut names = devices.map(|device| device.file_name().to_string_lossy().into_owned());
-    let socket = var("XDG_RUNTIME_DIR").map(|dir| Path::new(&dir).join("pulse/native"));
-    let machine = if !cfg!(target_os = "linux") {
-        "Devices are not looked for on this system"
-    } else if var("PULSE_SERVER").is_some() || socket.is_some_and(|socket| socket.exists()) {
-        "There is a PulseAudio or PipeWire server"
-    } else if names.any(|name| name.starts_with("pcm") && name.ends_with('c')) {
-        "There is an ALSA capture device, but no sound server"
-    } else {
-        "There is no sound server or capture device"
-    };
-    Note.of("Microphone", format!("wych takes no voice input. {machine}."))
 }

@@ -41,6 +41,7 @@ pub struct Terminal {
     canvas: Buffer,
     /// Whether the terminal's own screen is showing, with the transcript printed on it.
     is_aside: bool,
+    reports_key_up: bool,
     input: mpsc::Sender<Msg>,
     /// `None` while another program has the terminal.
     listener: Option<input::Listener>,
@@ -54,7 +55,16 @@ impl Terminal {
         let listener = Some(input::Listener::start(input.clone())?);
         highlight::defer();
         let (cache, shown, canvas, is_aside, parting_words) = Default::default();
-        Ok(Self { cache, shown, canvas, is_aside, input, listener, parting_words })
+        Ok(Self {
+            cache,
+            shown,
+            canvas,
+            is_aside,
+            reports_key_up: false,
+            input,
+            listener,
+            parting_words,
+        })
     }
 
     /// Writes what has changed, in one piece, and returns the view's feedback.
@@ -79,6 +89,10 @@ impl Terminal {
         let wants_mouse = state.core.shared.settings.mouse;
         if self.shown.has_mouse.replace(wants_mouse) != Some(wants_mouse) {
             bytes.extend(if wants_mouse { modes::MOUSE_ON } else { modes::MOUSE_OFF }.bytes());
+        }
+        let wants_key_up = screen.voice.trigger.down.is_some();
+        if mem::replace(&mut self.reports_key_up, wants_key_up) != wants_key_up {
+            bytes.extend(if wants_key_up { modes::KEY_UP_ON } else { modes::KEY_UP_OFF }.bytes());
         }
         self.shown.grid.update(&self.canvas, &drawn, &mut bytes);
         let has_moved = mem::replace(&mut self.shown.cursor, drawn.cursor) != drawn.cursor;

@@ -14,6 +14,11 @@ use crate::ui::vim::tui::view::Cursor;
 pub(super) const MOUSE_ON: &str = "\x1b[?1002h\x1b[?1006h";
 pub(super) const MOUSE_OFF: &str = "\x1b[?1006l\x1b[?1002l";
 
+/// Changes the flags of the kitty keyboard protocol that [`MODES`] has pushed, so that keys are also
+/// reported as they come up, or no longer.
+pub(super) const KEY_UP_ON: &str = "\x1b[=3;1u";
+pub(super) const KEY_UP_OFF: &str = "\x1b[=1;1u";
+
 /// How to turn each mode on and off. They are turned off in reverse order.
 const MODES: [(&str, &str); 9] = [
     // The alternate screen.

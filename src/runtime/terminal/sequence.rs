@@ -21,6 +21,7 @@ pub fn meaning(bytes: &[u8]) -> Option<Msg> {
             meaning(format!("\x1b[{code};{modifiers}u").as_bytes())
         }
         _ => match Event::parse_from(bytes).ok()?? {
+            Event::Key(KeyEvent { kind: KeyEventKind::Release, .. }) => Some(Msg::KeyUp),
             Event::Key(event) => key(event).map(Msg::Key),
             Event::FocusGained => Some(Msg::Focus(true)),
             Event::FocusLost => Some(Msg::Focus(false)),
@@ -45,9 +46,9 @@ fn mouse(report: &str) -> Option<Msg> {
     Some(Msg::Mouse(Mouse { gesture, column: cell()?, row: cell()? }))
 }
 
-fn key(KeyEvent { code, modifiers, kind, .. }: KeyEvent) -> Option<Key> {
+fn key(KeyEvent { code, modifiers, .. }: KeyEvent) -> Option<Key> {
     let known = KeyModifiers::CTRL | KeyModifiers::ALT | KeyModifiers::SHIFT;
-    if kind == KeyEventKind::Release || !known.contains(modifiers) {
+    if !known.contains(modifiers) {
         return None;
     }
     let shift = modifiers.contains(KeyModifiers::SHIFT);

@@ -25,7 +25,9 @@ pub struct Transcribe {
 }
 
 /// Prints one line for each file.
-pub fn transcribe(Transcribe { files, settings, may_download, trust }: Transcribe) -> Result<u8, String> {
+pub fn transcribe(
+    Transcribe { files, settings, may_download, trust }: Transcribe,
+) -> Result<u8, String> {
     let (sources, mut config) = (Sources::locate(trust)?, Config::default());
     config.layers.run = settings;
     let mut warnings = Vec::new();

@@ -1,6 +1,7 @@
 //! Runs dictation's jobs, and keeps the audio that the reducer knows only by id.
 
 mod command;
+pub(super) mod doctor;
 mod repository;
 mod transcriber;
 
@@ -86,7 +87,9 @@ impl Voice {
                 let (microphone, engine) = tokio::join!(microphone, transcriber.check(&engine));
                 Done::Examined { microphone, engine }
             }),
-            Job::ListDevices => self.spawn(async { Done::Devices(blocking(capture::devices).await) }),
+            Job::ListDevices => {
+                self.spawn(async { Done::Devices(blocking(capture::devices).await) })
+            }
         }
     }
 
@@ -125,7 +128,8 @@ async fn hear(
 ) {
     let tell = async |done| drop(inbox.send(Msg::Voice(done)).await);
     let keep = |samples: Vec<f32>| {
-        let clip = Clip { id: clips.count.fetch_add(1, Ordering::Relaxed), length: length(&samples) };
+        let clip =
+            Clip { id: clips.count.fetch_add(1, Ordering::Relaxed), length: length(&samples) };
         lock(&clips.kept).insert(clip.id, samples);
         Done::Heard(op, clip)
     };

@@ -110,7 +110,8 @@ impl Transcriber {
     ) -> Result<String, String> {
         let vocabulary = self.vocabulary(request, Duration::MAX).await?;
         let hints = words::hints(&vocabulary, request);
-        let before = &before[before.ceil_char_boundary(before.len().saturating_sub(CONTEXT_BYTES))..];
+        let before =
+            &before[before.ceil_char_boundary(before.len().saturating_sub(CONTEXT_BYTES))..];
         let speech = Speech {
             samples,
             language: request.language.clone(),
@@ -167,12 +168,17 @@ impl Transcriber {
         .await
     }
 
-    async fn vocabulary(&self, request: &Request, age: Duration) -> Result<Arc<Vocabulary>, String> {
+    async fn vocabulary(
+        &self,
+        request: &Request,
+        age: Duration,
+    ) -> Result<Arc<Vocabulary>, String> {
         let Some(from) = request.repository.clone() else { return Ok(Arc::default()) };
         let (learned, credentials) = (Arc::clone(&self.learned), self.client.credentials.clone());
         blocking(move || {
             let mut learned = lock(&learned);
-            if let Some(it) = learned.as_ref().filter(|it| it.from == from && it.at.elapsed() < age) {
+            if let Some(it) = learned.as_ref().filter(|it| it.from == from && it.at.elapsed() < age)
+            {
                 return Ok(Arc::clone(&it.vocabulary));
             }
             let vocabulary = Arc::new(repository::learn(&from, &credentials)?);

@@ -253,7 +253,7 @@ impl Composer {
     }
 
     /// A change that is one unit of undo.
-    fn replace(&mut self, range: Range<usize>, text: &str) {
+    pub fn replace(&mut self, range: Range<usize>, text: &str) {
         self.goal = None;
         self.buffer.seal();
         self.buffer.replace(range, text);

@@ -27,6 +27,7 @@ pub enum Action {
     Find,
     Copy,
     Scrollback,
+    Dictate,
     Edit(Edit),
     Draft(Request),
 }
@@ -61,6 +62,7 @@ pub const BINDINGS: &[Binding] = &[
     bind("open_editor", Action::Draft(Request::OpenEditor), &["Ctrl+G"], "Edit the draft in $VISUAL or $EDITOR"),
     bind("paste", Action::Draft(Request::Paste), &["Ctrl+V"], "Paste an image, or text"),
     bind("expand_paste", Action::Draft(Request::Expand), &["Ctrl+X"], "Expand a folded paste"),
+    bind("dictate", Action::Dictate, &["Alt+V", "Ctrl+Space"], "Start or stop dictating, after /voice"),
     bind("interrupt", Action::Interrupt, &["Esc"], "Interrupt"),
     bind("cancel", Action::Cancel, &["Ctrl+C"], "Interrupt, clear the draft, or (twice) quit"),
     bind("delete_or_quit", Action::DeleteOrQuit, &["Ctrl+D"], "Quit, from an empty draft"),

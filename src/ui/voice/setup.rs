@@ -44,7 +44,9 @@ pub fn examined(
     }
     match engine {
         Ok(()) => {}
-        Err(Unready::Missing(weights)) if core.shared.settings.voice.enabled => ask(weights, screen),
+        Err(Unready::Missing(weights)) if core.shared.settings.voice.enabled => {
+            ask(weights, screen)
+        }
         Err(why) => screen.transcript.note(Level::Warning, why.to_string()),
     }
 }
@@ -76,7 +78,8 @@ impl Handler for Consent {
         match picked {
             Picked::Chosen(true) => {
                 let op = core.shared.ops.fresh();
-                screen.voice.download = Some(Download { op, name: self.0.name.clone(), percent: 0 });
+                screen.voice.download =
+                    Some(Download { op, name: self.0.name.clone(), percent: 0 });
                 run(Job::Download(op, self.0.clone()), core);
             }
             Picked::Chosen(false) | Picked::Cancelled => {}
@@ -100,7 +103,11 @@ struct ChooseDevice;
 impl Handler for ChooseDevice {
     type Widget = Picker<Option<String>>;
 
-    fn handle(&mut self, picked: Picked<Option<String>>, Cx { core, screen, .. }: Cx<Self>) -> Flow {
+    fn handle(
+        &mut self,
+        picked: Picked<Option<String>>,
+        Cx { core, screen, .. }: Cx<Self>,
+    ) -> Flow {
         let change = match picked {
             Picked::Chosen(Some(id)) => Change::set(DEVICE, id),
             Picked::Chosen(None) => Change { key: DEVICE.into(), edit: Edit::Unset },

@@ -20,7 +20,8 @@ pub const DEAD: &str = "The microphone gives no signal. Is it muted, or is acces
 /// `can_discard` says whether the key that interrupts is free to drop audio that failed.
 pub fn rows(screen: &Screen, can_discard: bool) -> Vec<Row> {
     let (voice, theme) = (&screen.voice, &screen.theme);
-    let (key, cancel) = (screen.keymap.label(Action::Dictate), screen.keymap.label(Action::Interrupt));
+    let (key, cancel) =
+        (screen.keymap.label(Action::Dictate), screen.keymap.label(Action::Interrupt));
     let mut lines = Vec::new();
     let mut line = |head: Styled, notes: &[&str]| {
         let columns = usize::from(screen.look.columns);

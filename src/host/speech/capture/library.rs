@@ -13,14 +13,17 @@ use crate::host::speech::resample::Converter;
 pub fn devices() -> Result<Vec<Device>, String> {
     let all = cpal::default_host().input_devices();
     let all = all.map_err(|error| format!("Cannot list the microphones: {error}"))?;
-    let device = |it: cpal::Device| Some(Device { id: it.id().ok()?.to_string(), name: it.to_string() });
+    let device =
+        |it: cpal::Device| Some(Device { id: it.id().ok()?.to_string(), name: it.to_string() });
     Ok(all.filter_map(device).collect())
 }
 
 pub fn find(id: Option<&str>) -> Result<cpal::Device, String> {
     let host = cpal::default_host();
     match id {
-        Some(id) => id.parse().ok().and_then(|it| host.device_by_id(&it)).ok_or_else(|| not_found(id)),
+        Some(id) => {
+            id.parse().ok().and_then(|it| host.device_by_id(&it)).ok_or_else(|| not_found(id))
+        }
         None => {
             let device = host.default_input_device().filter(DeviceTrait::supports_input);
             device.ok_or_else(|| format!("No microphone: the system has none. {OTHER_WAYS}"))

@@ -97,7 +97,9 @@ pub fn describe(source: &Source) -> Result<String, String> {
         #[cfg(any(not(target_os = "linux"), feature = "alsa"))]
         Backend::Library => library::find(device.as_deref()).map(|it| it.to_string()),
         #[cfg(all(target_os = "linux", not(feature = "alsa")))]
-        Backend::Arecord => Ok(format!("{} through arecord", device.as_deref().unwrap_or("default"))),
+        Backend::Arecord => {
+            Ok(format!("{} through arecord", device.as_deref().unwrap_or("default")))
+        }
     }
 }
 

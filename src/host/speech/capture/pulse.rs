@@ -56,7 +56,8 @@ impl Server {
     pub fn devices(&mut self) -> Result<Vec<Device>, String> {
         let mut sources: SourceInfoList = self.ask(Command::GetSourceInfoList).map_err(failed)?;
         sources.sort_by_key(|source| source.monitor_of_sink_index.is_some());
-        let device = |it: &SourceInfo| Device { id: it.name.to_string_lossy().into(), name: name(it) };
+        let device =
+            |it: &SourceInfo| Device { id: it.name.to_string_lossy().into(), name: name(it) };
         Ok(sources.iter().map(device).collect())
     }
 
@@ -97,7 +98,11 @@ impl Server {
                 return Err(lost("was disconnected"));
             }
             let (whole, rest) = bytes.as_chunks();
-            drop(sink.send(Captured::Samples(whole.iter().map(|it| f32::from_le_bytes(*it)).collect())));
+            drop(
+                sink.send(Captured::Samples(
+                    whole.iter().map(|it| f32::from_le_bytes(*it)).collect(),
+                )),
+            );
             bytes = rest.to_vec();
             fragments_left -= usize::from(stop.is_cancelled());
         }

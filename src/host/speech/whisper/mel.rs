@@ -35,7 +35,9 @@ impl Spectrogram {
         });
         Ok(Self {
             fft: RealFftPlanner::new().plan_fft_forward(WINDOW),
-            hann: (0..WINDOW).map(|it| 0.5 - 0.5 * (TAU * it as f32 / WINDOW as f32).cos()).collect(),
+            hann: (0..WINDOW)
+                .map(|it| 0.5 - 0.5 * (TAU * it as f32 / WINDOW as f32).cos())
+                .collect(),
             filters: Tensor::from_vec(filters.collect(), (bands, BINS), &Device::Cpu)?,
         })
     }

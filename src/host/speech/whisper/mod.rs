@@ -100,8 +100,7 @@ impl Whisper {
             text.iter().any(|byte| b"[]()*<>_\n".contains(byte))
                 || text.trim_ascii_start().starts_with(&"♪".as_bytes()[..2])
         };
-        let is_banned =
-            |id| id != tokens.end as usize && tokens.all().get(id).is_none_or(is_note);
+        let is_banned = |id| id != tokens.end as usize && tokens.all().get(id).is_none_or(is_note);
         let ban = (0..config.vocab_size).map(|id| if is_banned(id) { f32::MIN } else { 0.0 });
         Ok(Self {
             network: Network::load(&config, &tensors)?,
@@ -184,7 +183,8 @@ impl Whisper {
             if let Some(turn) = looping(&text) {
                 text.truncate(text.len() - (LOOP_TURNS - 1) * turn);
                 // In a short window, the model may start over where it should end.
-                let is_whole = text.len() == turn && self.tokens.decode(&text).ends_with(['.', '?']);
+                let is_whole =
+                    text.len() == turn && self.tokens.decode(&text).ends_with(['.', '?']);
                 return Ok((text, is_sure && is_whole));
             }
             input = vec![token];

@@ -89,8 +89,18 @@ impl Network {
                 convolution("conv1", config.num_mel_bins, 1)?,
                 convolution("conv2", width, 2)?,
             ],
-            encoder: Stack::load(config, &encoder, config.encoder_layers, config.max_source_positions)?,
-            decoder: Stack::load(config, &decoder, config.decoder_layers, config.max_target_positions)?,
+            encoder: Stack::load(
+                config,
+                &encoder,
+                config.encoder_layers,
+                config.max_source_positions,
+            )?,
+            decoder: Stack::load(
+                config,
+                &decoder,
+                config.decoder_layers,
+                config.max_target_positions,
+            )?,
         })
     }
 
@@ -148,9 +158,8 @@ impl Stack {
         let (width, inner) = (config.d_model, config.encoder_ffn_dim);
         let layer = |tensors: VarBuilder| {
             let attention = |name: &str| {
-                let dense = |part: &str| {
-                    Dense::load(&tensors.pp(format!("{name}.{part}")), (width, width))
-                };
+                let dense =
+                    |part: &str| Dense::load(&tensors.pp(format!("{name}.{part}")), (width, width));
                 Result::Ok(Attention {
                     heads: config.encoder_attention_heads,
                     norm: layer_norm(width, EPSILON, tensors.pp(format!("{name}_layer_norm")))?,
@@ -171,7 +180,9 @@ impl Stack {
         };
         Ok(Self {
             positions: tensors.get((positions, width), "embed_positions.weight")?,
-            layers: (0..depth).map(|it| layer(tensors.pp("layers").pp(it))).collect::<Result<_>>()?,
+            layers: (0..depth)
+                .map(|it| layer(tensors.pp("layers").pp(it)))
+                .collect::<Result<_>>()?,
             norm: layer_norm(width, EPSILON, tensors.pp("layer_norm"))?,
         })
     }

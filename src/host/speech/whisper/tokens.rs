@@ -51,7 +51,8 @@ impl Tokens {
         let hidden: Vec<u8> = (0..=b' ').chain(0x7f..=0xa0).chain([0xad]).collect();
         let byte = |c: char| u8::try_from(c).ok().or_else(|| hidden.get(c as usize - 256).copied());
         let text = model.vocab.iter().filter(|(_, id)| **id < end);
-        let ids = text.map(|(text, id)| Some((text.chars().map(byte).collect::<Option<_>>()?, *id)));
+        let ids =
+            text.map(|(text, id)| Some((text.chars().map(byte).collect::<Option<_>>()?, *id)));
         let ids: HashMap<Vec<u8>, u32> = ids.collect::<Option<_>>()?;
         let mut bytes = vec![Vec::new(); ids.len()];
         for (text, id) in &ids {

@@ -9,8 +9,8 @@ use std::collections::HashMap;
 
 use xxhash_rust::xxh3::xxh3_64;
 
-pub use self::spell::spell;
 use self::sound::Sound;
+pub use self::spell::spell;
 use crate::domain::voice::Request;
 use crate::domain::{Block, Message};
 
@@ -88,8 +88,11 @@ impl Learner {
     }
 
     pub fn finish(self) -> Vocabulary {
-        let mut names: Vec<_> =
-            self.uses.iter().map(|(name, uses)| Name::new(name, *uses, Origin::Repository)).collect();
+        let mut names: Vec<_> = self
+            .uses
+            .iter()
+            .map(|(name, uses)| Name::new(name, *uses, Origin::Repository))
+            .collect();
         names.sort_unstable_by(|a, b| a.spelling.cmp(&b.spelling));
         let mut weights: HashMap<String, u32> = HashMap::new();
         // Constants come in generated thousands, and are seldom spoken of.
@@ -98,7 +101,8 @@ impl Learner {
                 *weights.entry(part).or_default() += name.uses.ilog2() + 1;
             }
         }
-        let mut common: Vec<_> = weights.into_iter().map(|(word, it)| (Reverse(it), word)).collect();
+        let mut common: Vec<_> =
+            weights.into_iter().map(|(word, it)| (Reverse(it), word)).collect();
         common.sort_unstable();
         let common = common.into_iter().take(MAX_REPOSITORY_HINTS).map(|(_, word)| word).collect();
         Vocabulary { names, pairs: self.pairs, common }
@@ -131,7 +135,10 @@ pub fn hints(vocabulary: &Vocabulary, request: &Request) -> Vec<String> {
 }
 
 /// The names in what the user and the model have lately written, the latest first.
-pub fn recent<'a>(draft: &str, history: impl DoubleEndedIterator<Item = &'a Message>) -> Vec<String> {
+pub fn recent<'a>(
+    draft: &str,
+    history: impl DoubleEndedIterator<Item = &'a Message>,
+) -> Vec<String> {
     let blocks = history.rev().take(RECENT_MESSAGES).flat_map(|it| it.content.iter().rev());
     let texts = blocks.flat_map(|block| match block {
         Block::Text { text } => vec![text.as_str()],

@@ -54,7 +54,8 @@ impl Sound {
             return None;
         }
         let slipped = strsim::generic_levenshtein(&self.consonants, &heard.consonants);
-        let wrong = (slipped <= slips).then(|| strsim::levenshtein(&self.letters, &heard.letters))?;
+        let wrong =
+            (slipped <= slips).then(|| strsim::levenshtein(&self.letters, &heard.letters))?;
         (wrong + slipped <= most + 1 && wrong <= most).then_some(wrong)
     }
 }

@@ -10,7 +10,8 @@ use crate::domain::voice::Request;
 
 const MAX_SPOKEN_WORDS: usize = 9;
 /// What people say for the signs in a name.
-const SIGNS: [(&str, char); 4] = [("dot", '.'), ("underscore", '_'), ("dash", '-'), ("hyphen", '-')];
+const SIGNS: [(&str, char); 4] =
+    [("dot", '.'), ("underscore", '_'), ("dash", '-'), ("hyphen", '-')];
 const ENDINGS: [&str; 5] = ["s", "es", "d", "ed", "ing"];
 /// In choosing between matches that overlap, a wrong letter costs as much as this many right ones.
 const WRONG_LETTER: isize = 3;
@@ -56,7 +57,9 @@ pub fn spell(text: &str, vocabulary: &Vocabulary, request: &Request) -> String {
     matches.sort_by_key(|it| Reverse((it.score, it.words.len())));
     let mut chosen: Vec<Match> = Vec::new();
     for next in matches {
-        if chosen.iter().all(|it| it.words.end <= next.words.start || next.words.end <= it.words.start)
+        if chosen
+            .iter()
+            .all(|it| it.words.end <= next.words.start || next.words.end <= it.words.start)
         {
             chosen.push(next);
         }
@@ -110,7 +113,8 @@ impl<'a> Phrase<'a> {
     fn new(text: &'a str, all: &'a [Word], span: Range<usize>) -> Self {
         let lower = |words: &'a [Word]| words.iter().map(|it| &*it.lower).collect::<Vec<_>>();
         let own = &all[span.clone()];
-        let (written, words) = (&text[own[0].range.start..own[own.len() - 1].range.end], lower(own));
+        let (written, words) =
+            (&text[own[0].range.start..own[own.len() - 1].range.end], lower(own));
         let sign = |word: &str| SIGNS.iter().find(|(said, _)| *said == word).map(|(_, it)| *it);
         let inner = words.get(1..words.len() - 1).unwrap_or_default();
         let mut signs: Vec<_> = inner.iter().filter_map(|word| sign(word)).collect();
@@ -190,7 +194,9 @@ impl<'a> Phrase<'a> {
         let digits = |text: &str| text.replace(|c: char| !c.is_ascii_digit(), "");
         let is_inflected = |long: &str, short: &str| {
             let stem = short.strip_suffix('e').unwrap_or(short);
-            [short, stem].iter().any(|it| long.strip_prefix(it).is_some_and(|it| ENDINGS.contains(&it)))
+            [short, stem]
+                .iter()
+                .any(|it| long.strip_prefix(it).is_some_and(|it| ENDINGS.contains(&it)))
         };
         // The sound of a next word's start can pass for a plural in a long name, but not in a short.
         let first = super::parts(&name.spelling).next().unwrap_or_default().to_lowercase();
