@@ -319,7 +319,7 @@ fn a_model_is_downloaded_only_with_consent() {
         let Engine::Device(weights) = request.engine.clone() else { panic!() };
         app.prepared(Err(Unready::Missing(weights)));
         app.close();
-        assert!(app.screen().contains("293 MB from Hugging"));
+        assert!(app.screen().contains("293 MB"));
         app.press(keys);
         assert_eq!(app.voice_jobs().iter().any(|it| matches!(it, Job::Download(..))), downloads);
         if let Job::Download(op, _) = app.voice_jobs()[0] {

@@ -134,8 +134,9 @@ fn only_a_passing_failure_is_retried() {
 fn bad_input_names_its_cause() {
     let server = Web::start(|_| response(401, "", ""));
     let sandbox = sandbox(&server.url);
-    ["config.json", "tokenizer.json", "model.safetensors"]
-        .map(|it| sandbox.write(&format!("bad/{it}"), "{}"));
+    for it in ["config.json", "tokenizer.json", "model.safetensors"] {
+        sandbox.write(&format!("bad/{it}"), "{}");
+    }
     for (arguments, cause) in [
         ("speech.wav", "needs a key. Set WHISPER_API_KEY."),
         ("none.wav", "none.wav: No such file"),

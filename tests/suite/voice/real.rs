@@ -68,7 +68,7 @@ fn speech_goes_through_pulseaudio_and_the_model_into_the_draft() {
     let sandbox = project(Sandbox::new(&provider)).with("PULSE_SERVER", &given("PULSE_SERVER"));
     settings(&sandbox, json!({ "model": given("WYCH_TEST_WHISPER") }));
     let mut pty = Pty::wych(&sandbox, &[]);
-    pty.submit("/voice device ");
+    pty.submit("/voice device");
     pty.wait_for("The system's default");
     pty.submit("of desk");
     pty.wait_for("Microphone: Monitor of desk.");

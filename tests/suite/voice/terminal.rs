@@ -14,7 +14,8 @@ fn start(server: &Web, command: &str, mut audio: Vec<u8>) -> (Pty, Sandbox, Prov
         .with("WYCH_VOICE_ENABLED", "1")
         .with("WHISPER_ENDPOINT_URL", &server.url)
         .with("WYCH_VOICE_COMMAND", command);
-    [4..8, 40..44].map(|length| audio[length].fill(0xff));
+    // A stream does not know its length.
+    [4..8, 40..44].into_iter().for_each(|length| audio[length].fill(0xff));
     sandbox.write("speech.wav", audio);
     sandbox.write("parse_config.rs", "");
     let mut pty = Pty::wych(&sandbox, &[]);

@@ -17,7 +17,9 @@ const CODE: &str = "
 fn vocabulary() -> Vocabulary {
     let mut learner = Learner::default();
     learner.text(CODE);
-    ["parse_config.rs", "main.rs", "docker-compose.yml"].map(|name| learner.file_name(name));
+    ["parse_config.rs", "main.rs", "docker-compose.yml"]
+        .iter()
+        .for_each(|name| learner.file_name(name));
     learner.finish()
 }
 
