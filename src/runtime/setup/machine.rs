@@ -1,10 +1,10 @@
 //! What the doctor finds on the machine itself. It tries the sandbox, and otherwise only looks.
 
+use std::env;
 use std::path::Path;
-use std::{env, fs};
 
 use crate::domain::setup::Check;
-use crate::domain::setup::Health::{Fault, Good, Note, Warning};
+use crate::domain::setup::Health::{Fault, Good, Warning};
 use crate::host::shell::sandbox::Sandbox;
 use crate::runtime::launch::var;
 

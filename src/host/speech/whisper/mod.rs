@@ -1,5 +1,6 @@
 //! Whisper on this machine's CPU, from a model in Hugging Face's layout. Everything here blocks.
 
+mod dense;
 mod mel;
 mod network;
 mod tokens;
@@ -7,6 +8,7 @@ mod tokens;
 use std::fs;
 use std::path::Path;
 
+use candle_core::utils::with_threadpool;
 use candle_core::{DType, Device, Error, Tensor};
 use candle_nn::VarBuilder;
 use candle_nn::ops::softmax_last_dim;
@@ -77,7 +79,9 @@ impl Whisper {
         let whole = 2 * HOP * self.config.max_source_positions;
         let short = (speech.samples.len() + PADDING).max(MIN_WINDOW).min(whole);
         let mut attempt = |window, prompt: &str| {
-            self.attempt(speech, window, prompt, cancel).map_err(|error| error.to_string())
+            // From inside the pool, this thread does the work that the others are too busy to take.
+            let attempt = with_threadpool(|| self.attempt(speech, window, prompt, cancel));
+            attempt.map_err(|error| error.to_string())
         };
         let mut best = attempt(short, &speech.prompt())?;
         // Both the short window and the prompt can lead the model astray.

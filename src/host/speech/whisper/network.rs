@@ -1,15 +1,14 @@
 //! Whisper's encoder and decoder, for one clip at a time. Activations are positions by width.
 
-use candle_core::quantized::{GgmlDType, QTensor};
 use candle_core::{Device, Module, Result, Tensor};
 use candle_nn::attention::{AttnMask, flash_attn};
 use candle_nn::ops::softmax_last_dim;
 use candle_nn::{Conv1d, Conv1dConfig, LayerNorm, VarBuilder, conv1d, layer_norm};
 use serde::Deserialize;
 
+use super::dense::Dense;
+
 const EPSILON: f64 = 1e-5;
-/// From this many positions on, it pays to turn a weight back into floats.
-const MIN_FLOAT_ROWS: usize = 12;
 
 #[derive(Clone, Copy, Deserialize)]
 pub struct Config {
@@ -69,12 +68,6 @@ struct Attention {
     out: Dense,
 }
 
-struct Dense {
-    /// In 8 bits, since for a single token, reading the weights is most of the work.
-    weight: QTensor,
-    bias: Option<Tensor>,
-}
-
 impl Network {
     pub fn load(config: &Config, tensors: &VarBuilder) -> Result<Self> {
         let (encoder, decoder) = (tensors.pp("model.encoder"), tensors.pp("model.decoder"));
@@ -124,8 +117,7 @@ impl Network {
     /// The score of every token as the one to follow `tokens`, which follow those in `cache`.
     pub fn next(&self, tokens: &[u32], heard: &Heard, cache: &mut Cache) -> Result<Tensor> {
         let known = cache.0.first().map_or(Ok(0), |memory| memory.keys.dim(0))?;
-        let x = self.embedding.weight.embedding(&Tensor::new(tokens, &Device::Cpu)?)?;
-        let mut x = self.decoder.place(&x, known)?;
+        let mut x = self.decoder.place(&self.embedding.rows(tokens)?, known)?;
         let mask = (tokens.len() > 1).then(|| causal_mask(known, tokens.len())).transpose()?;
         let mut earlier = std::mem::take(&mut cache.0).into_iter();
         for (layer, audio) in self.decoder.layers.iter().zip(&heard.0) {
@@ -225,21 +217,5 @@ impl Attention {
             softmax_last_dim(&scores)?.matmul(&values?)?.transpose(0, 1)?
         };
         self.out.forward(&mixed.reshape(x.shape())?)
-    }
-}
-
-impl Dense {
-    fn load(tensors: &VarBuilder, shape: (usize, usize)) -> Result<Self> {
-        let bias = tensors.contains_tensor("bias").then(|| tensors.get(shape.0, "bias"));
-        let weight = QTensor::quantize(&tensors.get(shape, "weight")?, GgmlDType::Q8_0)?;
-        Ok(Self { weight, bias: bias.transpose()? })
-    }
-
-    fn forward(&self, x: &Tensor) -> Result<Tensor> {
-        let y = match x.dim(0)? {
-            ..MIN_FLOAT_ROWS => x.apply_op1_no_bwd(&self.weight)?,
-            _ => x.matmul(&self.weight.dequantize(&Device::Cpu)?.t()?)?,
-        };
-        self.bias.as_ref().map_or_else(|| Ok(y.clone()), |bias| y.broadcast_add(bias))
     }
 }
