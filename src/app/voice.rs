@@ -246,7 +246,10 @@ fn receive(core: &mut Core, screen: &mut Screen, done: Done) {
         }
         Done::Prepared(op, result) if voice.work.take_if(|it| it.op == op).is_some() => {
             let Err(why) = result else { return };
-            stop(core, voice);
+            // Someone who is speaking may not be looking, and is not cut off.
+            if voice.microphone.as_ref().and_then(|it| it.sound?.quiet).is_none() {
+                stop(core, voice);
+            }
             fail(why.to_string(), screen);
             if let Unready::Missing(weights) = why {
                 setup::ask(weights, screen);

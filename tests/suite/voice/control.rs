@@ -177,6 +177,17 @@ fn a_failure_keeps_the_audio_and_the_recording() {
 }
 
 #[test]
+fn an_engine_that_is_not_ready_stops_the_recording_only_before_any_speech() {
+    for quiet in [None, Some(Duration::ZERO)] {
+        let mut app = driver(json!({}));
+        app.press("Alt+V");
+        app.sound(Sound { quiet, ..Sound::default() });
+        app.prepared(Err(Unready::Failed("It is away.".into())));
+        assert!(app.screen().contains("It is away.") && app.is_stopped() == quiet.is_none());
+    }
+}
+
+#[test]
 fn an_approval_waits_for_the_dictation() {
     let mut app = driver(json!({}));
     app.submit("Work");
