@@ -120,7 +120,7 @@ class Model(BaseHTTPRequestHandler):
     def do_POST(self) -> None:
         self.send_error(400)
 
-    def log_message(self, *_: object) -> None:  # type: ignore[override]
+    def log_message(self, *_: object) -> None:
         pass
 
 
@@ -179,7 +179,8 @@ def latency(bench: Bench) -> bool:
         recording.write_bytes(header(rate) + audio)
         afterwards.append(bench.time(recording) - loading)
         live.append(dictate(bench, audio, rate))
-        print(f"{len(audio) / (2 * rate):.1f} s of speech: complete after {live[-1]:.2f} s; ", end="")
+        seconds = len(audio) / (2 * rate)
+        print(f"{seconds:.1f} s of speech: complete after {live[-1]:.2f} s; ", end="")
         print(f"afterwards {afterwards[-1]:.2f} s, and {loading:.2f} s to load", flush=True)
     wait, later = statistics.median(live), statistics.median(afterwards)
     print(f"Median {wait:.2f} s, at worst {max(live):.2f} s; afterwards {later:.2f} s; ", end="")

@@ -1,5 +1,7 @@
 # shellcheck shell=bash
-# Speech and a model for the voice tests and benchmarks. Sourced after tools.sh.
+# Speech and a model for the voice tests and benchmarks. Sourced from the repository's root.
+
+source .ci/tools.sh
 
 # Puts Piper's Python on the PATH, and sets $speech to a folder with the lines of a file, spoken.
 speak() {
