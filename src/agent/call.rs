@@ -183,6 +183,13 @@ impl Call {
         cx: &mut Context,
     ) -> Stage {
         let verdict = cx.shared.policy.decide_with(claim, &paths, self.hooks.verdict.as_ref());
+        // A goal's check is not the manager's own work.
+        let verdict = match self.is_the_users && cx.shared.bounds.is_manager {
+            true => verdict,
+            false => {
+                cx.shared.bounds.judge(&self.call, (claim, &paths), &cx.shared.policy, verdict)
+            }
+        };
         if let Verdict::Ask { .. } = verdict
             && let Some(stage) = self.petition(&memory.dir, cx)
         {

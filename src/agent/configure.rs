@@ -48,6 +48,11 @@ impl Core {
         let settings = layers.settings()?;
         let Self { found, shared, .. } = &*self;
         let model = || find_model(settings.model.as_deref(), &settings, found, &shared.limits);
+        if change.key == "model" && settings.managed_agents.enabled {
+            return Err(
+                "The manager's model is in use. /managed-agents changes or disables it.".into()
+            );
+        }
         let model = (change.key == "model").then(model).transpose()?;
         if change.key == "fallback_model" {
             find_fallback(&settings, found, &shared.limits)?;
@@ -129,5 +134,6 @@ impl Core {
         }
         self.revise_surroundings();
         self.load_hooks();
+        self.manage();
     }
 }

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::tree::Charter;
+use super::tree::{Bounds, Charter};
 use super::{Event, Ledger};
 use crate::domain::agents::ChildId;
 use crate::domain::library::Library;
@@ -52,6 +52,8 @@ pub struct Shared {
     pub session: String,
     pub fallback: Option<Arc<Model>>,
     pub limits: Limits,
+    /// Those of the agent that acts, and otherwise of the main one.
+    pub bounds: Bounds,
     pub ledger: Ledger,
     /// Whether anyone is there to answer an approval.
     pub can_ask: bool,
@@ -68,7 +70,8 @@ impl Shared {
 
     /// The one check that every request passes.
     pub fn may_spend(&self) -> bool {
-        self.limits.max_budget_usd.is_none_or(|budget| self.ledger.cost_usd < budget)
+        let mut budgets = self.limits.max_budget_usd.iter().chain(&self.bounds.ceiling_usd);
+        budgets.all(|budget| self.ledger.cost_usd < *budget)
             && self.ledger.token_ceiling.is_none_or(|it| self.ledger.fresh_tokens() < it)
     }
 }

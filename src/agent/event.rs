@@ -66,7 +66,9 @@ impl fmt::Display for Ending {
                 write!(f, "Stopped: the model made the same failing {tool} call {STOP_AT} times.")
             }
             Self::MaxTurns => f.write_str("Stopped at the turn limit (--max-turns)."),
-            Self::MaxBudget => f.write_str("Stopped at the cost limit (--max-budget-usd)."),
+            Self::MaxBudget => {
+                f.write_str("Stopped at the cost limit (--max-budget-usd or /managed-agents).")
+            }
             Self::MaxTime => f.write_str("Stopped at the time limit (--max-time)."),
             Self::GoalPaused(why) => write!(f, "The goal is paused: {why}. /goal resume goes on."),
             Self::GoalBudget => {

@@ -46,7 +46,7 @@ impl Agent {
     }
 
     /// Says `text` unless that is the latest notice under `heading`. `none` takes such a one back.
-    fn keep_told(&mut self, heading: &str, text: Option<String>, none: &str) {
+    pub(super) fn keep_told(&mut self, heading: &str, text: Option<String>, none: &str) {
         let mut blocks = self.history.iter().flat_map(|message| &message.content).rev();
         let told = blocks.find_map(|block| match block {
             Block::Notice { text } => text.strip_prefix(heading),

@@ -64,7 +64,7 @@ impl Memory {
                 Fact::Moved(dir) => self.dir.clone_from(dir),
                 Fact::Todos(todos) => (self.todos, self.are_todos_current) = (todos.clone(), true),
                 Fact::Changed(change) => self.note_change(change),
-                Fact::Output(_) | Fact::Delegated(_) => {}
+                Fact::Output(_) | Fact::Delegated(_) | Fact::Entered(_) => {}
             }
         }
     }

@@ -96,6 +96,8 @@ pub enum Report {
     Finished(Outcome),
     /// Final, for a hook.
     Hooked(crate::domain::hooks::Ran),
+    /// Final, for work on a worktree.
+    Git(Result<crate::domain::worktree::Done, String>),
 }
 
 #[derive(Debug)]
@@ -183,6 +185,11 @@ impl Agent {
             Some(Phase::Working(batch)) => batch.calls(),
             _ => &[],
         }
+    }
+
+    /// Whether one of those waits for this operation.
+    fn is_waiting_for(&self, op: OpId) -> bool {
+        self.calls().iter().any(|call| call.op() == Some(op))
     }
 
     /// When [`advance`](Self::advance) next has something to do without a message.

@@ -5,6 +5,7 @@ use std::path::Path;
 use crate::domain::hooks::Moment;
 use crate::domain::library::{Skill, Style};
 use crate::domain::settings::Level;
+use crate::domain::worktree::Worktree;
 use crate::domain::{Stamp, ToolCall};
 use crate::policy::Mode;
 
@@ -58,6 +59,9 @@ pub(super) const UNKNOWN_OUTCOME: &str = "Interrupted: the outcome is unknown. T
 
 const OBEY_THE_RULE: &str = "\nDo not retry it or work around the rule.";
 
+/// Ends the report of a subagent that the user has stopped.
+pub(super) const LEAVE_IT: &str = "\nDo not start it again or take over unless asked.";
+
 pub(super) fn denied(reason: &str) -> String {
     format!("Denied: {reason}{OBEY_THE_RULE}")
 }
@@ -66,7 +70,10 @@ pub(super) fn denied(reason: &str) -> String {
 pub fn without_advice(result: &str) -> &str {
     match result {
         DECLINED => result.split_inclusive('.').next().unwrap_or(result),
-        _ => result.strip_suffix(OBEY_THE_RULE).unwrap_or(result),
+        _ => [OBEY_THE_RULE, LEAVE_IT]
+            .iter()
+            .find_map(|it| result.strip_suffix(it))
+            .unwrap_or(result),
     }
 }
 
@@ -183,6 +190,16 @@ pub fn surroundings(dir: &Path, is_repository: bool, mode: Mode, at: Stamp) -> S
         dir.display(),
         std::env::consts::OS,
         at.date(),
+    )
+}
+
+/// Follows the [`surroundings`] of an agent that works in a worktree.
+pub(super) fn in_worktree(Worktree { root, origin, .. }: &Worktree) -> String {
+    format!(
+        "\nYou work in {}, a git worktree of {}. Where you are given a path in that original, use \
+         its copy. Files that git ignores, such as installed packages, were not copied.",
+        root.display(),
+        origin.display()
     )
 }
 

@@ -70,7 +70,7 @@ impl Request {
             Err(self.stalled())
         });
         self.usage = result.as_ref().map_or(self.usage, |reply| reply.usage);
-        let purpose = purpose.or(cx.child.map(|_| Purpose::Subagent));
+        let purpose = purpose.or(cx.child.map(|child| child.purpose));
         cx.shared.ledger.charge(purpose, &self.model, self.usage, cx.at.since(self.started));
         result
     }

@@ -16,6 +16,7 @@ const THINKING_TOKENS: u64 = 1024;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Purpose {
     Subagent,
+    Judge,
     Compaction,
     Title,
     Memory,

@@ -14,8 +14,10 @@ impl Core {
     /// Briefs an agent that has just taken up a conversation, and takes back what an earlier run
     /// told that conversation and is no longer so.
     pub fn introduce(&mut self) {
+        self.agent.memory.dir = self.dir();
         self.agent.brief(SURROUNDINGS, self.surroundings());
         self.agent.restore_goal(self.record.meta.goal.as_deref().cloned());
+        self.manage();
         let is_planning = self.shared.policy.mode == Mode::Plan;
         let is_thorough = self.shared.settings.effort == Some(Level::Ultracode);
         self.restate(MODE, is_planning, prompt::PLANNING);
@@ -44,8 +46,9 @@ impl Core {
     }
 
     fn surroundings(&self) -> String {
-        let (dir, policy) = (&self.record.meta.cwd, &self.shared.policy);
-        let place = prompt::surroundings(dir, self.is_repository, policy.mode, self.now);
+        let (dir, policy) = (&self.dir(), &self.shared.policy);
+        let mut place = prompt::surroundings(dir, self.is_repository, policy.mode, self.now);
+        place.extend(self.shared.bounds.worktree().map(prompt::in_worktree));
         let folders = policy.workspace.iter().skip(1).map(|folder| prompt::added_folder(folder));
         folders.fold(place, |text, line| text + "\n" + &line)
     }

@@ -32,10 +32,12 @@ impl Core {
             .into()
     }
 
-    /// Changes to the model that a session was saved with, unless `--model` names one.
+    /// Changes to the model that a session was saved with, unless `--model` or a manager has one.
     pub fn restore_model(&mut self, name: &str) -> Result<(), String> {
         let current = self.agent.setup.model.name();
-        if name.is_empty() || name == current || self.layers.run.get("model").is_some() {
+        let is_chosen =
+            self.layers.run.get("model").is_some() || self.shared.settings.managed_agents.enabled;
+        if name.is_empty() || name == current || is_chosen {
             return Ok(());
         }
         let model = find_model(Some(name), &self.shared.settings, &self.found, &self.shared.limits)
@@ -54,6 +56,7 @@ impl Core {
         let (agent, mut cx) = self.lend();
         agent.restart(Session { meta, ..session }, &mut cx);
         self.tree.prune(0);
+        self.tree.tournament = None;
         self.introduce();
     }
 }

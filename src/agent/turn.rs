@@ -42,6 +42,8 @@ pub enum Phase {
     Waiting(Retry),
     Working(Batch),
     Hooking(TurnWait),
+    /// The turn is a tournament's, which ends it.
+    Held,
 }
 
 impl Turn {
@@ -93,7 +95,7 @@ impl Turn {
 
     pub(super) fn deadline(&self) -> Option<Stamp> {
         let phase = match &self.phase {
-            Phase::Ready | Phase::Hooking(_) => None,
+            Phase::Ready | Phase::Hooking(_) | Phase::Held => None,
             Phase::Requesting(request) => Some(request.deadline()),
             Phase::Waiting(retry) => Some(retry.due),
             Phase::Working(batch) => batch.deadline(),
@@ -169,6 +171,9 @@ impl Agent {
         if !self.prepare(turn, cx) {
             return;
         }
+        if let Some(why) = cx.shared.bounds.refusal(&self.setup.model) {
+            return turn.stop(Ending::Failed(why));
+        }
         let level = turn.skills.effort.or(cx.shared.settings.effort);
         self.setup.effort = cx.shared.settings.effort_at(level, &self.setup.model);
         if !turn.is_compacting() {
@@ -193,6 +198,7 @@ impl Agent {
         self.notices.extend(self.instruction_changes());
         self.announce_servers(cx);
         self.tell_of_library(turn, cx);
+        self.tell_of_agents(cx);
         turn.hooks.has_delivered = true;
         let mut message = Message::user(self.notices.drain(..).map(Block::notice).collect());
         message.marks.sent = (!self.inbox.is_empty()).then(|| self.next_sent(cx.at));

@@ -108,6 +108,7 @@ pub fn init(boot: Boot, at: Stamp) -> Result<(State, Vec<Cmd>), String> {
         hooks: Default::default(),
         session: record.meta.id.to_string(),
         limits,
+        bounds: Default::default(),
         ledger: Ledger::default(),
         can_ask,
         seed: boot.seed,

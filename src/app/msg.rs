@@ -35,6 +35,8 @@ pub enum Msg {
     Mcp(crate::domain::mcp::Done),
     Stdin(Piped),
     Images(Result<Vec<crate::domain::Image>, String>),
+    /// A subagent's, from its file.
+    Transcript(Result<Box<crate::domain::Session>, String>),
     Sessions(crate::domain::sessions::Done),
     Undo(crate::domain::undo::Done),
     Setup(crate::domain::setup::Done),

@@ -37,6 +37,7 @@ pub fn handle(core: &mut Core, screen: &mut Screen, msg: Msg) {
         Msg::Remote(done) => super::remote::receive(done, core, screen),
         Msg::Wheel(rows) => scroll(screen, rows),
         Msg::Personal(done) => personal::receive(core, screen, done),
+        Msg::Transcript(read) => crate::ui::agents::watch::open_saved(read, core, screen),
         Msg::Stdin(piped) => plain::receive(core, screen, piped),
         Msg::Focus(is_focused) => screen.window.is_focused = Some(is_focused),
         Msg::Resize { columns, rows } => {

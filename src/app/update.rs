@@ -72,6 +72,7 @@ impl State {
                     {
                         continue;
                     }
+                    crate::ui::agents::sync(&mut self.core, screen);
                     tui::sync(&self.core, screen);
                     personal::sync(&self.core, screen, cmds);
                     let hold = Hold::of(screen);

@@ -51,7 +51,6 @@ pub struct Drawn {
 
 pub fn view(state: &State, cache: &mut RenderCache, buffer: &mut Buffer) -> Drawn {
     let State { core, front: Front::Tui(screen) } = state else { return Drawn::default() };
-    let Core { agent, now, .. } = &**core;
     let theme = &screen.theme;
     if cache.theme.as_ref() != Some(theme) {
         (cache.theme, cache.approval) = (Some(theme.clone()), Default::default());
@@ -86,7 +85,7 @@ pub fn view(state: &State, cache: &mut RenderCache, buffer: &mut Buffer) -> Draw
         page.push(&[footer::rule(screen, core)]);
     }
     page.push(&voice);
-    page.push(&status::rows(agent, screen, *now));
+    page.push(&status::rows(core, screen));
     page.take(1);
     match vim::draw_reader(screen, page.free, page.buffer, &mut cache.reader) {
         Some(cursor) => Drawn { cursor: line.or(Some(cursor)), ..Drawn::default() },

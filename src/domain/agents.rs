@@ -4,8 +4,8 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use super::amounts::{dollars, short};
-use super::{Entry, SessionId};
+use super::amounts::{counted, dollars, short};
+use super::{Entry, OpId, SessionId};
 
 /// A subagent's number within a run, from 1.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -21,7 +21,21 @@ impl fmt::Display for ChildId {
 pub enum Job {
     /// Adds to a subagent's transcript, which is kept with `session`, before the next command
     /// starts. The entries are its last if `closes`.
-    Journal { session: SessionId, transcript: SessionId, entries: Vec<Entry>, closes: bool },
+    Journal {
+        session: SessionId,
+        transcript: SessionId,
+        entries: Vec<Entry>,
+        closes: bool,
+    },
+    /// Loads such a transcript.
+    Read {
+        session: SessionId,
+        transcript: SessionId,
+    },
+    Git {
+        op: OpId,
+        job: super::worktree::Job,
+    },
 }
 
 /// What a subagent's work came to, with that of its own subagents. Stored in session files.
@@ -34,14 +48,22 @@ pub struct Tally {
     pub seconds: u64,
 }
 
+impl Tally {
+    /// The cost, or the tokens of a model that has none, and the time.
+    pub fn brief(&self) -> String {
+        match self.cost_usd > 0.0 {
+            true => format!("{} · {}s", dollars(self.cost_usd), self.seconds),
+            false => format!("{} tokens · {}s", short(self.tokens), self.seconds),
+        }
+    }
+}
+
 impl fmt::Display for Tally {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let Self { calls, tokens, cost_usd, seconds, .. } = *self;
-        let plural = if calls == 1 { "" } else { "s" };
-        write!(f, "{calls} call{plural} · {} tokens", short(tokens))?;
-        if cost_usd > 0.0 {
-            write!(f, " · {}", dollars(cost_usd))?;
+        write!(f, "{} · ", counted(self.calls as usize, "call"))?;
+        if self.cost_usd > 0.0 {
+            write!(f, "{} tokens · ", short(self.tokens))?;
         }
-        write!(f, " · {seconds}s")
+        f.write_str(&self.brief())
     }
 }

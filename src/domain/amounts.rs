@@ -15,3 +15,8 @@ pub fn dollars(usd: f64) -> String {
     let digits = if usd > 0.0 && usd < 1.0 { 4 } else { 2 };
     format!("${usd:.digits$}")
 }
+
+/// `1 file`, `3 files`.
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}

@@ -40,6 +40,7 @@ mod tool;
 pub mod tool_names;
 pub mod undo;
 pub mod voice;
+pub mod worktree;
 
 pub use clipboard::{Clipboard, Clipped, Route};
 pub use cmd::{Cmd, Stream};

@@ -129,6 +129,8 @@ pub enum Fact {
     Moved(PathBuf),
     Todos(Vec<Todo>),
     Delegated(super::agents::Tally),
+    /// The main agent moved into this worktree.
+    Entered(super::worktree::Worktree),
     /// The value that `--json-schema` asked for.
     Output(Value),
 }

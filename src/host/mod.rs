@@ -25,3 +25,4 @@ pub mod shell;
 pub mod speech;
 pub mod trust;
 pub mod web;
+pub mod worktrees;

@@ -35,7 +35,7 @@ pub fn lock_folder_of(path: &Path) -> io::Result<Option<File>> {
     Ok(File::open(folder).ok().filter(|folder| folder.lock().is_ok()))
 }
 
-fn make_folder_of(path: &Path) -> io::Result<&Path> {
+pub fn make_folder_of(path: &Path) -> io::Result<&Path> {
     let (mut folders, folder) = (DirBuilder::new(), path.parent().unwrap_or(path));
     #[cfg(unix)]
     folders.mode(0o700);

@@ -4,6 +4,7 @@
 //! what a call would touch, and [`Policy::decide`] judges that once the paths are resolved. It
 //! judges what a call says, not what a program does once it runs. See `docs/permissions.md`.
 
+mod bounds;
 mod claim;
 mod decide;
 mod glob;

@@ -68,6 +68,7 @@ pub async fn run(mut state: State, mut cmds: Vec<Cmd>, mut world: World) -> io::
     let mut recorder = world.recorder.take();
     let mut this =
         Loop::new(world, matches!(&state.front, Front::Tui(screen) if screen.plain.is_none()))?;
+    this.agents.sweep(&this.executor);
     loop {
         recorder.iter_mut().for_each(|recorder| recorder.commands(&cmds));
         for cmd in cmds {
@@ -106,7 +107,7 @@ impl Loop {
         let undo = Undo::new(&sources.wych_home, sources.credentials.clone(), to_inbox.clone());
         Ok(Self {
             clock,
-            agents: Agents::new(sessions.store()),
+            agents: Agents::new(sessions.store(), &sources),
             remote: Remote::new(to_inbox.clone(), models.credentials.clone()),
             composer: Composer::new(to_inbox.clone(), models.credentials.clone()),
             voice: super::voice::Voice::new(to_inbox.clone(), models.credentials.clone()),
@@ -178,7 +179,7 @@ impl Loop {
             }
             Cmd::Cancel(op) => self.executor.cancel(op),
             Cmd::Journal(entry) => self.own.extend(self.sessions.save(&entry)),
-            Cmd::Agents(job) => self.agents.run(job),
+            Cmd::Agents(job) => self.agents.run(job, &mut self.executor),
             Cmd::Sessions(job) => self.own.extend(self.sessions.run(job, &self.executor)),
             Cmd::Undo(job) => undo::run(job, self.sessions.store(), &mut self.executor),
             Cmd::Hooks(job) => self.executor.run_hooks(job),

@@ -1,6 +1,7 @@
 //! Slash commands. Each is a row of [`COMMANDS`], which is all that dispatch, completion, `/help`
 //! and `docs/commands.md` know. A row ends with `..Command::BARE` for the fields it has no use for.
 
+mod agents;
 mod buddy;
 mod context;
 pub mod custom;
@@ -9,6 +10,7 @@ mod goal;
 pub mod help;
 mod hooks;
 mod library;
+mod managed;
 mod mcp;
 mod memory;
 mod remote;
@@ -84,6 +86,9 @@ pub static COMMANDS: &[&Command] = &[
     &undo::UNDO,
     &undo::REDO,
     &undo::REWIND,
+    &agents::AGENTS,
+    &managed::COMMAND,
+    &agents::TOURNAMENT,
     &theme::COMMAND,
     &buddy::COMMAND,
     &sessions::CLEAR,

@@ -33,6 +33,7 @@ pub mod text;
 mod todo_write;
 mod web_fetch;
 mod web_search;
+pub mod worktree;
 mod write;
 
 use std::sync::Arc;
@@ -80,6 +81,8 @@ const OCCASIONAL: &[Tool] = &[
     plan_mode::ENTER_TOOL,
     plan_mode::EXIT_TOOL,
     goal_complete::TOOL,
+    worktree::ENTER_TOOL,
+    worktree::EXIT_TOOL,
 ];
 
 #[derive(Debug)]

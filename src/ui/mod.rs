@@ -2,6 +2,7 @@
 //! and never touches the agent.
 
 pub mod acp;
+pub mod agents;
 pub mod approval;
 pub mod buddy;
 pub mod client;

@@ -128,7 +128,7 @@ impl Plain {
 /// Who asks, the title, and what else is said of the question, apart from diffs.
 pub fn question(dialog: &Dialog, core: &Core) -> Vec<String> {
     let Some(pending) = dialog.pending(core) else { return Vec::new() };
-    let (call, project) = (pending.call, words::project(pending, core));
+    let (call, project) = (pending.call, &words::project(pending, core));
     let mut lines = Vec::from_iter(words::asker(pending));
     match (&dialog.kind, pending.approval()) {
         (Kind::Questions(quiz), _) => {
@@ -148,7 +148,7 @@ pub fn question(dialog: &Dialog, core: &Core) -> Vec<String> {
 /// The paths and hunks of the changes that a dialog asks about.
 pub fn diffs<'a>(dialog: &Dialog, core: &'a Core) -> Vec<(String, &'a str)> {
     let Some(pending) = dialog.pending(core) else { return Vec::new() };
-    let project = words::project(pending, core);
+    let project = &words::project(pending, core);
     let changes = pending.approval().into_iter().flat_map(|approval| &approval.changes);
     changes.map(|it| (short_path(&it.path.to_string_lossy(), project).into(), &*it.diff)).collect()
 }

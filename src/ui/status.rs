@@ -10,7 +10,7 @@ use super::composer::Request;
 use super::composer::outbox::Task;
 use super::composer::view::{one_line, popup};
 use super::keymap::Action;
-use crate::agent::{Agent, Part, Phase, Turn};
+use crate::agent::{Agent, Core, Part, Phase, Turn};
 use crate::domain::Stamp;
 
 const SPINNER: [char; 8] = ['⠋', '⠙', '⠸', '⢰', '⣠', '⣄', '⡆', '⠇'];
@@ -27,16 +27,22 @@ pub fn next_change(agent: &Agent, screen: &Screen, now: Stamp) -> Option<Stamp> 
     Some(turn.started + step * (frames(turn, now, step) + 1))
 }
 
-pub fn rows(agent: &Agent, screen: &Screen, now: Stamp) -> Vec<Row> {
+pub fn rows(core: &Core, screen: &Screen) -> Vec<Row> {
+    let (agent, now) = (&core.agent, core.now);
     let (columns, height) = (screen.look.columns.into(), usize::from(screen.look.rows));
     let mut lines = shell(screen, height / 4);
     lines.extend(waiting(agent, screen, (height / 4).clamp(2, MAX_WAITING_ROWS)));
+    if screen.dialog.is_none() {
+        lines.extend(super::agents::tree::rows(core, screen));
+    }
+    let racing = core.tree.tournament.as_ref().and_then(|tournament| tournament.activity());
     lines.extend(agent.turn().filter(|_| screen.dialog.is_none()).map(|turn| {
         let frame = frames(turn, now, SPINNER_FRAME) as usize % SPINNER.len();
         let glyph = if screen.look.animations { SPINNER[frame] } else { '•' };
         let seconds = now.since(turn.started).as_secs();
+        let racing = racing.filter(|_| !turn.is_stopping());
         let head = Styled::new(&format!("{glyph} "), screen.theme.accent)
-            .with(&activity(agent, turn, now), screen.theme.text);
+            .with(racing.unwrap_or(&activity(agent, turn, now)), screen.theme.text);
         with_keys(head, &format!("  {seconds}s · "), screen)
     }));
     if screen.composer.shell_command().is_some() {

@@ -1,6 +1,7 @@
 //! Every integration test, in one binary so that it is linked once.
 #![allow(clippy::disallowed_methods, clippy::disallowed_types, clippy::disallowed_macros)]
 
+mod agents;
 mod architecture;
 mod clients;
 mod composer;

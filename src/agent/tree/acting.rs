@@ -1,16 +1,16 @@
-//! Lets one agent act. While a subagent does, what all agents share is narrowed to its charter, so
+//! Lets one agent act. Meanwhile, what all agents share is narrowed to what that one may do, so
 //! the machine needs to know nothing of who runs it.
 
 use std::mem;
 
-use super::{Charter, Tree, Used};
+use super::{Bounds, Charter, Tree, Used};
 use crate::agent::{Agent, Context, Core, Event, Output, Report, Shared};
 use crate::domain::OpId;
 use crate::domain::agents::ChildId;
 use crate::domain::settings::Level;
 use crate::policy::Mode;
 
-/// The part of [`Shared`] that differs from agent to agent.
+/// The part of [`Shared`] that differs from agent to agent, apart from its bounds.
 struct Terms {
     mode: Mode,
     effort: Option<Level>,
@@ -26,7 +26,8 @@ impl Terms {
         }
     }
 
-    fn swap(&mut self, shared: &mut Shared) {
+    fn swap(&mut self, bounds: &mut Bounds, shared: &mut Shared) {
+        mem::swap(bounds, &mut shared.bounds);
         mem::swap(&mut self.mode, &mut shared.policy.mode);
         mem::swap(&mut self.effort, &mut shared.settings.effort);
         mem::swap(&mut self.max_turns, &mut shared.limits.max_turns);
@@ -39,24 +40,30 @@ impl Core {
         if let Report::Hooked(ran) = &report {
             return self.shared.hooks.receive(op, ran, self.now);
         }
+        if let Report::Git(done) = report {
+            return self.hear_from_git(op, done);
+        }
+        self.follow_into_worktree(op, &report);
         self.act(self.tree.owner(op), |agent, cx| agent.receive(op, report, cx));
     }
 
     /// Calls `act` on a subagent, if it is still known, or with `None` on the main agent.
     pub fn act(&mut self, who: Option<ChildId>, act: impl FnOnce(&mut Agent, &mut Context)) {
         let Some(id) = who else {
-            let (agent, mut cx) = self.lend();
-            return act(agent, &mut cx);
+            self.shared.bounds.ceiling_usd = self.tree.management.ceiling(None, &self.shared);
+            let (agent, cx) = self.lend();
+            return within_bounds(agent, cx, act);
         };
         let Self { now, tree, shared, outputs, .. } = self;
         let Some(child) = tree.children.get_mut(&id) else { return };
         let (ops, said) = (shared.ops.clone(), outputs.len());
         let (tokens, cost_usd) = (shared.ledger.usage.total(), shared.ledger.cost_usd);
+        child.bounds.ceiling_usd = tree.management.ceiling(Some(child.used.cost_usd), shared);
         let mut terms = Terms::of(&child.charter, shared);
-        terms.swap(shared);
-        let mut cx = Context { at: *now, shared, outputs, child: Some(&child.charter) };
-        act(&mut child.agent, &mut cx);
-        terms.swap(shared);
+        terms.swap(&mut child.bounds, shared);
+        let cx = Context { at: *now, shared, outputs, child: Some(&child.charter) };
+        within_bounds(&mut child.agent, cx, act);
+        terms.swap(&mut child.bounds, shared);
 
         tree.owners.extend(shared.ops.since(&ops).map(|op| (op, id)));
         let calls = outputs[said..].iter().map(|output| match output {
@@ -69,9 +76,17 @@ impl Core {
     }
 }
 
+fn within_bounds(agent: &mut Agent, mut cx: Context, act: impl FnOnce(&mut Agent, &mut Context)) {
+    let Shared { policy, bounds, .. } = cx.shared;
+    let bound = policy.bind(&bounds.worktrees, &bounds.refused);
+    act(agent, &mut cx);
+    cx.shared.policy.unbind(bound);
+}
+
 impl Tree {
     /// To a subagent and to each one above it.
     fn charge(&mut self, id: ChildId, more: Used) {
+        self.management.executors_usd += more.cost_usd;
         let mut next = Some(id);
         while let Some(child) = next.and_then(|id| self.children.get_mut(&id)) {
             child.used.calls += more.calls;

@@ -5,19 +5,30 @@
 //! Permissions only narrow, costs roll up, and cancellation flows down.
 
 mod acting;
+mod bounds;
 mod journal;
+mod kinds;
+mod life;
+mod managed;
 mod report;
 mod spawn;
 mod step;
+mod telling;
+pub mod tournament;
+mod visit;
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
+pub use bounds::Bounds;
+use managed::Management;
 pub use report::shortfall;
+use tournament::Tournament;
 
-use super::{Agent, Ending};
+use super::{Agent, Ending, Purpose, Turn};
 use crate::domain::agents::{ChildId, Tally};
 use crate::domain::settings::Level;
+use crate::domain::worktree::Work;
 use crate::domain::{OpId, SessionId, Stamp};
 use crate::policy::Mode;
 
@@ -34,6 +45,9 @@ pub struct Tree {
     /// The operations and approvals that unfinished children have started.
     owners: BTreeMap<OpId, ChildId>,
     spawned: u32,
+    pub management: Management,
+    /// The latest.
+    pub tournament: Option<Tournament>,
 }
 
 #[derive(Debug)]
@@ -41,6 +55,11 @@ pub struct Child {
     pub charter: Charter,
     pub agent: Agent,
     pub life: Life,
+    bounds: Bounds,
+    /// Whether the worktree of its bounds is its own, and not its parent's.
+    has_lease: bool,
+    /// What it left in that worktree, once that is settled.
+    work: Result<Option<Work>, String>,
     /// With that of its own subagents.
     used: Used,
     started: Stamp,
@@ -70,6 +89,10 @@ pub struct Charter {
     /// Where it starts.
     pub dir: PathBuf,
     pub transcript: SessionId,
+    /// What its requests are counted under.
+    pub purpose: Purpose,
+    /// Whether it is given a worktree as it leaves the queue.
+    is_isolated: bool,
     /// The widest mode that it works in, whatever the run's is.
     widest: Mode,
     effort: Option<Level>,
@@ -87,7 +110,14 @@ pub struct Caller {
 pub enum Life {
     /// Waits for one of the running to end.
     Queued,
+    /// Waits for its worktree.
+    Leasing {
+        op: OpId,
+        is_stopped: bool,
+    },
     Working,
+    /// Has ended, and waits for its worktree to be settled.
+    Settling(OpId, Ending),
     Done(Ending, Stamp),
 }
 
@@ -135,6 +165,21 @@ impl Child {
             Life::Done(ending, _) => Some(ending),
             _ => None,
         }
+    }
+
+    /// When it last left the queue, or else entered it.
+    pub fn started(&self) -> Stamp {
+        self.started
+    }
+
+    /// Where it has what the user has in `project`.
+    pub fn place(&self, project: &Path) -> PathBuf {
+        self.bounds.place(project)
+    }
+
+    fn is_stopping(&self) -> bool {
+        matches!(self.life, Life::Leasing { is_stopped: true, .. } | Life::Settling(..))
+            || self.agent.turn().is_some_and(Turn::is_stopping)
     }
 
     pub fn tally(&self, now: Stamp) -> Tally {

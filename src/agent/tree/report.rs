@@ -1,7 +1,10 @@
 //! What a parent is told when a subagent has ended, well or badly.
 
+use std::path::Path;
+
 use super::Child;
-use crate::agent::Ending;
+use crate::agent::{Ending, prompt};
+use crate::domain::worktree::Worktree;
 use crate::domain::{Fact, Outcome, Role, Stamp};
 
 /// Files that are named in the report of a subagent that did not finish.
@@ -33,22 +36,40 @@ pub fn shortfall(ending: &Ending) -> Option<String> {
 }
 
 pub(super) fn outcome(child: &Child, ending: &Ending, now: Stamp) -> Outcome {
-    let words = child.last_words();
+    let (words, work) = (child.last_words(), work(child));
     let outcome = match shortfall(ending) {
-        None if words.is_empty() => Outcome::ok("The subagent ended without a word."),
-        None => Outcome::ok(words),
+        None => {
+            let words =
+                if words.is_empty() { "The subagent ended without a word." } else { &words };
+            Outcome::ok(work.iter().fold(words.to_owned(), |text, work| text + "\n\n" + work))
+        }
         Some(why) => {
-            let mut parts =
-                Vec::from_iter((!words.is_empty()).then(|| format!("Its last words:\n{words}")));
-            parts.extend(changed_files(child));
+            let words = (!words.is_empty()).then(|| format!("Its last words:\n{words}"));
             let is_refusal = matches!(ending, Ending::Cancelled | Ending::Declined);
-            let advice =
-                if is_refusal { " Do not start it again or take over unless asked." } else { "" };
-            parts.push(format!("The subagent did not finish. {why}{advice}"));
+            let advice = if is_refusal { prompt::LEAVE_IT } else { "" };
+            let end = Some(format!("The subagent did not finish. {why}{advice}"));
+            let parts: Vec<_> =
+                [words, changed_files(child), work, end].into_iter().flatten().collect();
             Outcome::error(parts.join("\n\n"))
         }
     };
     outcome.with(Fact::Delegated(child.tally(now)))
+}
+
+/// Where the changes are that it made in a worktree of its own, if it made any.
+pub(super) fn work(child: &Child) -> Option<String> {
+    let Worktree { root, origin, base, .. } = child.bounds.worktree()?;
+    let quoted =
+        |path: &Path| shlex::try_quote(&path.to_string_lossy()).unwrap_or_default().into_owned();
+    let (root, origin) = (quoted(root), quoted(origin));
+    Some(match child.work.as_ref().map(Option::as_ref).transpose()? {
+        Err(why) => format!("Its worktree {root} is kept, as its changes could not be read. {why}"),
+        Ok(work) => format!(
+            "Its changes ({work}) are only in its worktree. To bring them in, run in {origin}:\n\
+             git diff-tree -p --binary {base} {} | git apply && git worktree remove --force {root}",
+            work.commit
+        ),
+    })
 }
 
 fn changed_files(child: &Child) -> Option<String> {
@@ -56,5 +77,5 @@ fn changed_files(child: &Child) -> Option<String> {
     let names = changed.iter().take(MAX_NAMED_FILES).map(|it| it.path.display().to_string());
     let more = if changed.len() > MAX_NAMED_FILES { ", and more" } else { "" };
     let names = names.collect::<Vec<_>>().join(", ");
-    (!changed.is_empty()).then(|| format!("It had edited {names}{more}."))
+    (!changed.is_empty() && !child.has_lease).then(|| format!("It had edited {names}{more}."))
 }

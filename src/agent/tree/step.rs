@@ -1,12 +1,13 @@
-//! Moves every agent on, and takes each subagent from the queue to its report.
+//! Moves every agent on, and runs the commands that are for the tree itself.
 
 use std::cmp::Reverse;
 
-use super::{Life, MAX_RUNNING, report};
-use crate::agent::{Core, Ending, Event, Output, Report};
+use super::Life;
+use crate::agent::{Core, Event, Output};
 use crate::domain::agents::ChildId;
-use crate::domain::{Cmd, OpId, Prompt};
+use crate::domain::{Cmd, OpId, ToolJob};
 use crate::tools::agent;
+use crate::tools::worktree::{self, Exit};
 
 impl Core {
     /// Whether no agent has anything left to do.
@@ -27,7 +28,7 @@ impl Core {
             if !self.undo.is_waiting() || self.agent.turn().is_some() {
                 self.act(None, |agent, cx| agent.advance(cx));
             }
-            if !(self.take_commands() | self.admit() | self.take_plan_request()) {
+            if !(self.take_commands() | self.referee() | self.admit() | self.take_plan_request()) {
                 return;
             }
         }
@@ -36,24 +37,15 @@ impl Core {
     /// Stops the main agent's turn and every subagent.
     pub fn interrupt(&mut self) {
         self.agent.interrupt();
-        let live: Vec<_> = self.tree.live().map(|child| child.charter.id).collect();
-        live.into_iter().for_each(|id| self.stop_child(id));
+        self.stop_children();
     }
 
-    /// Stops one subagent and those below it. Its parent is told so, and goes on.
-    pub fn stop_child(&mut self, id: ChildId) {
-        let Some(child) = self.tree.children.get_mut(&id) else { return };
-        match child.life {
-            Life::Working if child.agent.turn().is_some() => child.agent.interrupt(),
-            Life::Queued | Life::Working => self.finish(id, Ending::Cancelled),
-            Life::Done(..) => {}
-        }
-    }
-
-    /// Gives a subagent the user's words at its next step. False if it has finished.
-    pub fn steer_child(&mut self, id: ChildId, prompt: impl Into<Prompt>) -> bool {
-        let child = self.tree.children.get_mut(&id).filter(|child| child.ending().is_none());
-        child.map(|child| child.agent.prompt(prompt)).is_some()
+    /// False if all of them were stopping already.
+    pub(super) fn stop_children(&mut self) -> bool {
+        let going = self.tree.live().filter(|child| !child.is_stopping());
+        let going: Vec<_> = going.map(|child| child.charter.id).collect();
+        going.iter().for_each(|id| self.stop_child(*id));
+        !going.is_empty()
     }
 
     fn step(&mut self, id: ChildId) {
@@ -68,13 +60,13 @@ impl Core {
         }
     }
 
-    /// Runs the commands that are meant for subagents. False if there was none.
+    /// Runs the commands that are not for the executor. False if there was none.
     fn take_commands(&mut self) -> bool {
         let mut has_moved = false;
         let mut at = 0;
         while let Some(output) = self.outputs.get(at) {
             let cancelled = match output {
-                Output::Cmd(Cmd::RunTool { job, .. }) if job.call.name == agent::NAME => None,
+                Output::Cmd(Cmd::RunTool { job, .. }) if self.runs_itself(job) => None,
                 Output::Cmd(Cmd::Cancel(op)) if let Some(id) = self.answering(*op) => Some(id),
                 _ => {
                     at += 1;
@@ -82,7 +74,12 @@ impl Core {
                 }
             };
             match (self.outputs.remove(at), cancelled) {
-                (Output::Cmd(Cmd::RunTool { op, job }), _) => self.delegate(op, job),
+                (Output::Cmd(Cmd::RunTool { op, job }), _) if job.call.name == agent::NAME => {
+                    self.delegate(op, job);
+                }
+                (Output::Cmd(Cmd::RunTool { op, job }), _) => {
+                    self.leave_worktree(op, Exit::of(&job.call));
+                }
                 (_, id) => id.into_iter().for_each(|id| self.stop_child(id)),
             }
             has_moved = true;
@@ -90,35 +87,15 @@ impl Core {
         has_moved
     }
 
+    fn runs_itself(&self, job: &ToolJob) -> bool {
+        match job.call.name.as_str() {
+            agent::NAME | worktree::EXIT => true,
+            name => name == worktree::ENTER && self.shared.bounds.worktree().is_some(),
+        }
+    }
+
     fn answering(&self, op: OpId) -> Option<ChildId> {
         let mut charters = self.tree.all().map(|child| &child.charter);
         charters.find(|it| it.caller.as_ref().is_some_and(|it| it.op == op)).map(|it| it.id)
-    }
-
-    /// Starts the subagent that has waited longest for a free place. False if there is none.
-    fn admit(&mut self) -> bool {
-        let running = |depth| {
-            self.tree
-                .live()
-                .filter(|it| it.life != Life::Queued && it.charter.depth == depth)
-                .count()
-        };
-        let queued = || self.tree.all().filter(|child| child.life == Life::Queued);
-        let next = queued().find(|child| running(child.charter.depth) < MAX_RUNNING);
-        let next = next.map(|child| child.charter.id);
-        let Some(child) = next.and_then(|id| self.tree.children.get_mut(&id)) else { return false };
-        (child.life, child.started) = (Life::Working, self.now);
-        true
-    }
-
-    fn finish(&mut self, id: ChildId, ending: Ending) {
-        let Some(child) = self.tree.children.get_mut(&id) else { return };
-        child.life = Life::Done(ending.clone(), self.now);
-        let outcome = report::outcome(child, &ending, self.now);
-        let (parent, caller) = (child.charter.parent, child.charter.caller.clone());
-        self.tree.owners.retain(|_, owner| *owner != id);
-        if let Some(caller) = caller {
-            self.act(parent, |agent, cx| agent.receive(caller.op, Report::Finished(outcome), cx));
-        }
     }
 }

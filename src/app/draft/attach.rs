@@ -14,7 +14,7 @@ use crate::ui::transcript::{Level, short_path};
 
 /// Gives `text` to the agent: at once, or when what it mentions has been read.
 pub fn prompt(text: String, core: &mut Core, screen: &mut Screen) {
-    let (dir, policy) = (core.record.meta.cwd.clone(), &core.shared.policy);
+    let (dir, policy) = (core.dir(), &core.shared.policy);
     // The pastes are still folded, so nothing in them is taken for a mention.
     let mentions = mentions::all(
         &text,

@@ -60,7 +60,7 @@ pub fn step(core: &mut Core, screen: &mut Screen) {
     {
         let (folder, query) = split(typed);
         let place = Place {
-            dir: &core.record.meta.cwd,
+            dir: &core.dir(),
             home: &core.shared.policy.home,
             equipment: &core.shared.equipment,
         };
@@ -105,7 +105,7 @@ fn retarget(target: Option<Target>, core: &mut Core, screen: &mut Screen) -> Pop
             let is_same = matches!(old.target, Some(Target::File(it, _)) if it == *start);
             if !is_same && !files.is_indexing && core.now.since(files.indexed) >= INDEX_LIFE {
                 (files.is_indexing, files.indexed) = (true, core.now);
-                let (root, hidden) = (core.record.meta.cwd.clone(), core.shared.policy.hidden());
+                let (root, hidden) = (core.dir(), core.shared.policy.hidden());
                 run(Job::Index { root, hidden }, core);
             }
             // The last items stay up until the next arrive, so that the list does not flicker.

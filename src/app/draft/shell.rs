@@ -25,7 +25,7 @@ pub(super) fn start(command: &str, core: &mut Core, screen: &mut Screen) {
     let job = ToolJob {
         equipment: Default::default(),
         call: ToolCall { id: "shell".into(), name: "Bash".into(), input },
-        dir: core.record.meta.cwd.clone(),
+        dir: core.dir(),
         targets: Vec::new(),
         hidden: Vec::new(),
         dry_run: false,

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use super::{FrontMatter, description, model};
-use crate::domain::settings::Level;
+use crate::domain::settings::{Grant, Level};
 use crate::domain::tool_names;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -30,6 +30,12 @@ pub struct AgentDefinition {
 }
 
 impl AgentDefinition {
+    /// What a project's file needs trust for: a model that may be another provider's.
+    pub fn grant(&self) -> Option<Grant> {
+        let model = self.model.as_deref().filter(|model| model.contains('/'))?;
+        Some(Grant::new(&self.path, "model", &model.into()))
+    }
+
     /// `name` is the file's, which the front matter may replace.
     pub fn parse(name: &str, path: &Path, text: &str) -> Result<Self, String> {
         let matter = FrontMatter::parse(text)?;

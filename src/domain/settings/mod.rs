@@ -4,6 +4,7 @@
 mod file;
 mod layers;
 mod level;
+mod managed;
 mod models;
 pub mod schema;
 mod trust;
@@ -18,6 +19,7 @@ use serde::{Deserialize, Serialize};
 pub use file::{Change, Edit, lookup, parse};
 pub use layers::{Layer, Layers, Scope, merge};
 pub use level::Level;
+pub use managed::{Dollars, ManagedAgents, Split};
 pub use models::{ModelSettings, ProviderSettings};
 use schema::harmless;
 pub use trust::Grant;
@@ -106,6 +108,10 @@ pub struct Settings {
     pub auto_title: bool,
     /// Whether lasting preferences and facts from your prompts are saved to memory.
     pub auto_memory: bool,
+    /// A manager that only delegates, and its executors. `/managed-agents` sets it.
+    pub managed_agents: ManagedAgents,
+    /// The model that ranks a tournament's entries, or `off`. By default, the one in use.
+    pub judge_model: Option<String>,
     /// Whether the TUI starts in this folder's last session. `--new` overrides it.
     #[schemars(transform = harmless)]
     pub auto_resume: bool,
@@ -203,6 +209,8 @@ impl Default for Settings {
             side_calls: true,
             auto_title: true,
             auto_memory: true,
+            managed_agents: ManagedAgents::default(),
+            judge_model: None,
             auto_resume: false,
             goals: true,
             remote_control_at_startup: false,

@@ -65,7 +65,7 @@ impl Sources {
                     match shelf.kind {
                         Kind::Agents => {
                             let agent = AgentDefinition::parse(&name, &path, &text)?;
-                            agents.insert(agent.name.to_lowercase(), Arc::new(agent));
+                            agents.insert(agent.name.to_lowercase(), (agent, shelf.is_users));
                         }
                         Kind::Commands | Kind::Skills => {
                             let skill = Skill::parse(&name, &path, &text)?;
@@ -80,16 +80,21 @@ impl Sources {
                 library.problems.extend(added.err().map(|why| skipped(&path, &why)));
             }
         }
+        let mut withholds = |grant: Option<Grant>| {
+            let grant = grant.filter(|grant| answer(grant) != Some(true));
+            library.is_trust_due |= grant.as_ref().is_some_and(|grant| answer(grant).is_none());
+            grant.map(|grant| library.withheld.push(grant)).is_some()
+        };
         for (mut skill, is_users) in skills.into_values() {
-            let grant = if is_users { None } else { skill.grant() };
-            if let Some(grant) = grant.filter(|grant| answer(grant) != Some(true)) {
-                skill.is_trusted = false;
-                library.is_trust_due |= answer(&grant).is_none();
-                library.withheld.push(grant);
-            }
+            skill.is_trusted &= is_users || !withholds(skill.grant());
             library.skills.push(Arc::new(skill));
         }
-        library.agents.extend(agents.into_values());
+        for (mut agent, is_users) in agents.into_values() {
+            if !is_users && withholds(agent.grant()) {
+                agent.model = None;
+            }
+            library.agents.push(Arc::new(agent));
+        }
         library.styles.extend(styles.into_values());
         library
     }

@@ -85,7 +85,11 @@ impl Store {
 
     /// A new transcript for a subagent of `session`. No list of sessions has it.
     pub fn child_journal(&self, session: &SessionId, id: SessionId) -> Journal {
-        Journal::new(Self { dir: self.path(session, AGENTS), ..self.clone() }, id)
+        Journal::new(self.of_children(session), id)
+    }
+
+    pub fn of_children(&self, session: &SessionId) -> Self {
+        Self { dir: self.path(session, AGENTS), ..self.clone() }
     }
 
     /// Loads the session without taking its lock.

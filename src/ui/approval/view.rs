@@ -1,6 +1,6 @@
 //! Draws a dialog: what is asked, the diff, command or question in full, and the choices.
 
-use std::path::Path;
+use std::path::PathBuf;
 
 use wych_widgets::text::{Controls, Row, Styled, Wrap};
 use wych_widgets::theme::Theme;
@@ -51,7 +51,7 @@ impl View<'_> {
                 let call = pending.call;
                 let wanted = self.dialog.scroll.saturating_add(room + 1);
                 (
-                    words::title(call, approval, self.project()),
+                    words::title(call, approval, &self.project()),
                     self.body(call, approval, wanted, cache),
                 )
             }
@@ -74,9 +74,9 @@ impl View<'_> {
         (rows, top)
     }
 
-    fn project(&self) -> &Path {
+    fn project(&self) -> PathBuf {
         let pending = self.dialog.pending(self.core);
-        pending.map_or(&self.core.record.meta.cwd, |pending| words::project(pending, self.core))
+        pending.map_or_else(|| self.core.dir(), |pending| words::project(pending, self.core))
     }
 
     fn keys(&self) -> &'static str {
@@ -124,11 +124,11 @@ impl View<'_> {
         if let Some(reason) = words::reason(call, approval) {
             rows.extend(Wrap::words(width).text(&reason, theme.warning, Controls::Show));
         }
-        let is_title_cut = !self.canvas.fits_title(&words::title(call, approval, self.project()));
+        let is_title_cut = !self.canvas.fits_title(&words::title(call, approval, &self.project()));
         for change in &approval.changes {
             let path = change.path.to_string_lossy();
             if approval.changes.len() > 1 || is_title_cut {
-                let name = short_path(&path, self.project());
+                let name = short_path(&path, &self.project());
                 rows.extend(Wrap::anywhere(width).text(name, theme.heading, Controls::Show));
             }
             rows.extend(diff::rows(&path, &change.diff, width, theme).take(limit));

@@ -1,7 +1,7 @@
 //! How an approval is put into words, on the screen and in plain mode alike.
 
 use std::borrow::Cow;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use crate::agent::{Approval, Call, Core, Pending};
 use crate::domain::{Effect, Reach};
@@ -19,8 +19,8 @@ pub fn asker(pending: Pending) -> Option<String> {
 }
 
 /// The folder that the asker's paths are shown from.
-pub fn project<'a>(_: Pending<'a>, core: &'a Core) -> &'a Path {
-    &core.record.meta.cwd
+pub fn project(pending: Pending, core: &Core) -> PathBuf {
+    pending.asker.map_or_else(|| core.dir(), |child| child.place(&core.record.meta.cwd))
 }
 
 pub fn title(call: &Call, approval: &Approval, project: &Path) -> String {

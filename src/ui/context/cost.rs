@@ -38,6 +38,7 @@ fn name(purpose: Option<Purpose>) -> &'static str {
     match purpose {
         None => "Conversation",
         Some(Purpose::Subagent) => "Subagents",
+        Some(Purpose::Judge) => "Judge",
         Some(Purpose::Compaction) => "Compaction",
         Some(Purpose::Title) => "Titles",
         Some(Purpose::Memory) => "Memory",

@@ -32,6 +32,7 @@
 //! and with [`Flow::Close`] the next step of a wizard. An answer from the executor reaches its
 //! overlay through [`Overlays::find`]. A page that is only read has [`Dismiss`] as its handler.
 
+mod feed;
 mod field;
 mod frame;
 pub mod fuzzy;
@@ -42,6 +43,7 @@ mod picker;
 use std::any::Any;
 use std::fmt::Debug;
 
+pub use feed::{Fed, Feed, STOP_KEY};
 pub use field::{Entered, Field, Line};
 pub use frame::{Canvas, Panel};
 pub use input::{Input, Move};

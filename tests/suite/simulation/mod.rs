@@ -5,6 +5,7 @@
 
 mod invariants;
 mod rng;
+mod tree;
 mod user;
 mod world;
 

@@ -40,7 +40,7 @@ pub fn act(state: &State, rng: &mut Rng) -> Vec<Msg> {
 }
 
 /// Runs a slash command, and then presses `keys`.
-fn command(line: &str, keys: &str) -> Vec<Msg> {
+pub fn command(line: &str, keys: &str) -> Vec<Msg> {
     let keys = ["Enter"].into_iter().chain(keys.split_whitespace()).map(|it| Msg::Key(key(it)));
     [Msg::Key(key("Ctrl+U")), Msg::Paste(line.into())].into_iter().chain(keys).collect()
 }

@@ -48,7 +48,7 @@ impl World {
     }
 }
 
-fn deltas(rng: &mut Rng) -> Report {
+pub fn deltas(rng: &mut Rng) -> Report {
     let choices = [
         Delta::Text("Some *words* 日本\n```rs\nlet".into()),
         Delta::Thinking("Hmm. ".into()),
@@ -58,7 +58,7 @@ fn deltas(rng: &mut Rng) -> Report {
     Report::Streamed((0..rng.below(3)).map(|_| rng.pick(&choices).clone()).collect())
 }
 
-fn error(rng: &mut Rng) -> ModelError {
+pub fn error(rng: &mut Rng) -> ModelError {
     let retry_after = rng.chance(30).then(|| Duration::from_secs(*rng.pick(&[0, 3, 99_999])));
     let kind = match rng.below(8) {
         0 => ErrorKind::Fatal,
