@@ -2,7 +2,7 @@
 
 A name in backticks is read as a programmer would: `parse_config.rs` as "parse config dot R S".
 
-Usage: make_speech.py LINES FOLDER
+Usage: make_speech.py LINES FOLDER [VOICE...]
 """
 
 import re
@@ -30,10 +30,10 @@ def spoken(name: re.Match[str]) -> str:
     return " ".join(" ".join(it.upper()) if it.lower() in SPELLED else it.lower() for it in words)
 
 
-def main(lines: Path, folder: Path) -> None:
+def main(lines: Path, folder: Path, names: list[str]) -> None:
     # Piper adds noise, and this makes it the same at every run.
     onnxruntime.set_seed(1)
-    voices = [load(name) for name in VOICES]
+    voices = [load(name) for name in names]
     folder.mkdir(parents=True, exist_ok=True)
     for number, line in enumerate(lines.read_text(encoding="utf-8").splitlines(), start=1):
         with wave.open(str(folder / f"{number}.wav"), "wb") as file:
@@ -41,4 +41,4 @@ def main(lines: Path, folder: Path) -> None:
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), Path(sys.argv[2]))
+    main(Path(sys.argv[1]), Path(sys.argv[2]), sys.argv[3:] or VOICES)
