@@ -28,6 +28,8 @@ pub struct Region {
     pub is_ragged: bool,
     /// Whether it was meant to hold a character, even if it is empty for want of one.
     pub is_inclusive: bool,
+    /// Whether its characters are whole lines, and so go into a register as such.
+    pub copies_as_lines: bool,
 }
 
 impl Span {
@@ -49,6 +51,9 @@ impl Span {
                     Region::chars(start..end - 1)
                 }
             }
+            Reach::Exact if start < end && text.starts_line(start) && text.starts_line(end) => {
+                Region { copies_as_lines: true, ..Region::chars(start..end) }
+            }
             _ => Region::chars(start..end),
         }
     }
@@ -63,6 +68,7 @@ impl Region {
             columns: 0..0,
             is_ragged: false,
             is_inclusive: false,
+            copies_as_lines: false,
         }
     }
 
@@ -101,6 +107,7 @@ impl Region {
             _ => spaces(self.columns.len()),
         };
         match self.shape {
+            Shape::Chars if self.copies_as_lines => Register::new(whole, Shape::Lines),
             Shape::Chars => Register::new(whole, self.shape),
             Shape::Lines => Register::new(&format!("{whole}\n"), self.shape),
             Shape::Block => {

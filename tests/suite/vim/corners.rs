@@ -32,6 +32,9 @@ const AS_IN_VIM: &[Corner] = &[
     ("\n \n▸ a", "2)", "\n \n▸ a"),
     ("\na▸b", "kvojU", "▸\nAb"),
     ("▸a", "Anew<C-o>j<C-w><Esc>", "an▸e"),
+    ("▸a b cd", "qb3wxq2@b", "a b ▸c"),
+    ("(▸a\n \n)", "ci(x<Esc>", "(▸x\n \n)"),
+    ("ab\n▸cd", "d3<BS>p", "cd\n▸ab"),
 ];
 
 /// The accidents of Vim's that `docs/vim.md` lists, in its order.
@@ -53,6 +56,8 @@ const NOT_AS_IN_VIM: &[Corner] = &[
     ("<p \n>▸x</p>", "dat", "▸"),
     ("<p <b>▸a</p>", "dat", "<p <b>▸a</p>"),
     ("x \"▸a本\" y", "vi\"a\"d", "x ▸y"),
+    ("\"▸a\"", "vhi\"d", "▸\""),
+    ("(\n ▸)", "vi(d", "(\n▸ "),
 ];
 
 fn case(&(text, keys, _): &Corner) -> Case {

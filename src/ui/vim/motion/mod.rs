@@ -238,6 +238,8 @@ impl Origin<'_> {
         }
         let reached = (1..=count).try_fold(self.at, |at, step| match self.operator {
             Some(_) if step == count => words.next_start_in_line(at),
+            // Running off the last word is no failure, however much of the count is left.
+            _ if step > 1 && !self.text.can_rest(at) => Ok(at),
             _ => words.next_start(at),
         });
         let falls_short = reached.is_err() && self.operator.is_none();

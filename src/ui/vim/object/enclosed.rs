@@ -109,6 +109,10 @@ pub fn bracketed(pick: Pick, pair: (char, char)) -> Option<Span> {
 /// Leaves out the line breaks and indent that only set the brackets on lines of their own.
 fn inside(Pick { text, .. }: Pick, open: usize, close: usize) -> Span {
     let start = if text.ends_line(open + 1) { open + 2 } else { open + 1 };
-    let end = if text.indent_end(close) == close { text.line_start(close) } else { close };
+    let is_indent = |&line: &usize| text.is_blank(line) && text.ends_line(text.skip_blanks(line));
+    let end = match text.indent_end(close) == close {
+        true => text.above(close).take_while(is_indent).last().unwrap_or(text.line_start(close)),
+        false => close,
+    };
     Span::new(start, end.max(start), Reach::Exclusive)
 }
