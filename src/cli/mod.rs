@@ -7,6 +7,7 @@ mod acp;
 mod auth;
 mod headless;
 mod limits;
+mod manual;
 mod mcp;
 mod model;
 mod options;
@@ -20,6 +21,7 @@ mod transcribe;
 use std::path::PathBuf;
 
 use clap::{Parser, Subcommand};
+use clap_complete::Shell;
 
 use auth::AuthCommand;
 use options::Options;
@@ -82,6 +84,10 @@ pub enum Command {
     Ssh(ssh::SshCommand),
     /// Turn recordings of speech into text, spelled as this folder's code spells it
     Transcribe(transcribe::TranscribeCommand),
+    /// Print a script that completes wych's flags in a shell
+    Completions { shell: Shell },
+    /// Print the manual page, for `man -l -`
+    Man,
     /// Print the JSON Schema of the settings files
     Schema,
 }
@@ -103,6 +109,8 @@ impl Cli {
             Some(Command::Relay { listen }) => runtime::relay(&listen),
             Some(Command::Ssh(action)) => action.run(),
             Some(Command::Transcribe(command)) => command.run(),
+            Some(Command::Completions { shell }) => manual::completions(shell),
+            Some(Command::Man) => manual::page(),
             Some(Command::Schema) => runtime::print(&format!("{:#}", *SCHEMA)).map(|()| 0),
             None => self.options.run(),
         }

@@ -131,3 +131,14 @@ fn the_schema_takes_the_defaults_and_describes_every_key() {
         assert!(manual.contains(&format!("| `{key}` |")), "docs/settings.md lacks {key}");
     }
 }
+
+#[test]
+fn completions_work_in_bash_and_the_manual_lists_the_flags() {
+    let sandbox = Sandbox::bare();
+    let script = sandbox.run(&["completions", "bash"]).stdout
+        + "COMP_WORDS=(wych --max-b); COMP_CWORD=1; _wych wych --max-b wych; echo $COMPREPLY";
+    sandbox.write("script", script);
+    let bash = std::process::Command::new("bash").arg(sandbox.project.join("script")).output();
+    assert_eq!(bash.unwrap().stdout, b"--max-budget-usd\n");
+    assert!(sandbox.run(&["man"]).stdout.contains(r"\-\-max\-budget\-usd"));
+}
