@@ -67,6 +67,7 @@ impl Agent {
             self.cancel_aside(purpose, cx);
         }
         let Session { meta, system, messages, compactions } = session;
+        self.clear_goal(cx);
         let mut setup = self.setup.clone();
         setup.system = setup.briefing.freeze(system);
         *self = Self::new(setup, meta.cwd, messages, compactions);

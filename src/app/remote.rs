@@ -3,7 +3,8 @@
 use std::mem;
 
 use super::{draft, tui};
-use crate::agent::Core;
+use crate::agent::{Core, Output};
+use crate::domain::Cmd;
 use crate::domain::remote::{Done, Request};
 use crate::ui::Screen;
 use crate::ui::keymap::Action;
@@ -38,7 +39,15 @@ pub fn receive(done: Done, core: &mut Core, screen: &mut Screen) {
             screen.overlays.close::<Code>();
         }
         Done::Left => state.pages = state.pages.saturating_sub(1),
-        Done::Request(request) => obey(request, core, screen),
+        Done::Request(request) => {
+            let had_guest = screen.guest.is_some();
+            obey(request, core, screen);
+            // Nobody may be at the terminal to close an editor, and prompts would wait for that.
+            if screen.guest.take_if(|_| !had_guest).is_some() {
+                core.outputs.retain(|output| !matches!(output, Output::Cmd(Cmd::Lend(_))));
+                screen.transcript.note(Level::Error, "An editor needs the terminal.");
+            }
+        }
     }
 }
 
@@ -51,7 +60,10 @@ fn obey(request: Request, core: &mut Core, screen: &mut Screen) {
         Request::Prompt { text } if text.trim_start().starts_with("!!") => {
             screen.transcript.note(Level::Error, "A command after !! needs the terminal.");
         }
-        Request::Prompt { text } => draft::submit(text, core, screen),
+        Request::Prompt { text } => {
+            screen.remote.sent.push(text.clone());
+            draft::submit(text, core, screen);
+        }
         Request::Choose { question, .. } if open(&question).is_none() => {}
         Request::Choose { slot, .. } => match &mut screen.dialog {
             Some(dialog) if screen.overlays.is_empty() => {

@@ -23,8 +23,8 @@ pub struct Recorder {
     path: PathBuf,
     /// Or why nothing more is written.
     file: io::Result<File>,
-    /// The run's keys, and what only a trace would show.
-    secrets: [Credentials; 2],
+    /// The run's keys, the settings that are named like keys, and those that merely may be secret.
+    secrets: [Credentials; 3],
     url_password: Regex,
     /// For the keyboard and for each stream: its end, if a key starts so.
     tails: HashMap<Option<OpId>, String>,
@@ -44,7 +44,7 @@ impl Recorder {
         let mut this = Self {
             path: path.into(),
             file: Ok(private::create_new(path).map_err(failed)?),
-            secrets: [keys, Credentials::default()],
+            secrets: [keys, Credentials::default(), Credentials::default()],
             url_password: Regex::new(r#"://[^\s/@"\\]*:[^\s/@"\\]+@"#).expect("it is valid"),
             tails: HashMap::new(),
         };
@@ -87,13 +87,36 @@ impl Recorder {
     /// Hides a key that comes in pieces, which no one line would show whole.
     fn mask(&mut self, source: Option<OpId>, text: &mut String) {
         let tail = self.tails.entry(source).or_default();
-        *text = Credentials::mask_onward(&self.secrets, tail, text);
+        *text = Credentials::mask_onward(&self.secrets[..2], tail, text);
     }
 
     fn learn(&self, from: &impl Serialize) {
-        let mut found = Vec::new();
-        secrets_in(&serde_json::to_value(from).unwrap_or_default(), false, &mut found);
-        self.secrets[1].conceal(found.iter());
+        self.conceal("", &serde_json::to_value(from).unwrap_or_default(), false);
+    }
+
+    /// Finds the secrets in the setting `name`. A path is none, and is needed elsewhere.
+    fn conceal(&self, name: &str, value: &Value, is_in_table: bool) {
+        let hide = |rank: usize, text: &str| {
+            let json = Value::from(text.trim_start_matches("Bearer ")).to_string();
+            self.secrets[rank].conceal([&json[1..json.len() - 1].to_owned()].into_iter());
+        };
+        let hide_named = |words: &[&str]| {
+            let words: Vec<_> = words.iter().flat_map(|it| it.split(['?', '&', '='])).collect();
+            words.windows(2).filter(|it| is_named_like_a_key(it[0])).for_each(|it| hide(1, it[1]));
+        };
+        match value {
+            Value::Object(table) => table.iter().for_each(|(key, value)| {
+                self.conceal(key, value, is_in_table || SECRET_TABLES.contains(&name));
+            }),
+            Value::Array(items) if name == "args" => {
+                hide_named(&items.iter().filter_map(Value::as_str).collect::<Vec<_>>());
+            }
+            Value::Array(items) => items.iter().for_each(|it| self.conceal(name, it, is_in_table)),
+            Value::String(text) if is_in_table && is_named_like_a_key(name) => hide(1, text),
+            Value::String(text) if is_in_table && !text.starts_with('/') => hide(2, text),
+            Value::String(text) if name.ends_with("url") => hide_named(&[text]),
+            _ => {}
+        }
     }
 
     fn json(&self, value: &impl Serialize) -> io::Result<String> {
@@ -120,17 +143,7 @@ impl Drop for Recorder {
     }
 }
 
-/// Each as it is written within a JSON string. A path is no secret, and is needed elsewhere.
-fn secrets_in(value: &Value, is_secret: bool, found: &mut Vec<String>) {
-    match value {
-        Value::Object(table) => table.iter().for_each(|(key, value)| {
-            secrets_in(value, is_secret || SECRET_TABLES.contains(&key.as_str()), found);
-        }),
-        Value::Array(items) => items.iter().for_each(|it| secrets_in(it, is_secret, found)),
-        Value::String(text) if is_secret && !text.starts_with('/') => {
-            let json = Value::from(text.trim_start_matches("Bearer ")).to_string();
-            found.push(json[1..json.len() - 1].into());
-        }
-        _ => {}
-    }
+fn is_named_like_a_key(name: &str) -> bool {
+    let name = name.to_lowercase();
+    ["key", "token", "secret", "pass", "auth"].iter().any(|word| name.contains(word))
 }

@@ -7,6 +7,7 @@ use crate::domain::amounts::short;
 use crate::domain::{Goal, GoalStatus};
 use crate::tools::goal_complete;
 
+const OPTIONS: [&str; 2] = ["--tokens", "--check"];
 const NONE: &str = "There is no goal. /goal OBJECTIVE sets one.";
 
 pub static PLAN: Command = Command {
@@ -71,9 +72,10 @@ fn run(line: &str, core: &mut Core) -> Result<String, String> {
     let token_budget = tokens.map(|more| more.saturating_add(goal.tokens)).or(goal.token_budget);
     let goal = Goal { token_budget, check: check.map(Into::into).or(goal.check), ..goal };
     admit(&goal, core)?;
+    let told = if has_options { status(&Goal { status: GoalStatus::Active, ..goal.clone() }) } else { String::new() };
     let (agent, mut cx) = core.lend();
     agent.pursue(goal, prompt, &mut cx);
-    Ok(String::new())
+    Ok(told)
 }
 
 fn admit(goal: &Goal, core: &Core) -> Result<(), String> {
@@ -111,31 +113,37 @@ struct Request<'a> {
 }
 
 impl<'a> Request<'a> {
-    /// Options come first or last. An objective may speak of `--check` too, so at the end that one
-    /// counts only with a quoted command.
+    /// Options come first or last. One anywhere else would be dropped unseen, and so is refused.
     fn parse(line: &'a str) -> Result<Self, String> {
         let mut request = Self::default();
-        request.words = request.options(line, false)?;
+        request.words = request.options(line)?;
         let starts = request.words.match_indices(" --").map(|(at, _)| at);
-        let is_tail = |at: &usize| Self::default().options(&request.words[*at..], true) == Ok("");
+        let is_tail = |at: &usize| Self::default().options(&request.words[*at..]) == Ok("");
         if let Some(at) = starts.take(16).find(is_tail) {
-            request.options(&request.words[at..], true)?;
+            request.options(&request.words[at..])?;
             request.words = request.words[..at].trim_end();
         }
-        Ok(request)
+        let prose = request.words.split('`').step_by(2).flat_map(str::split_whitespace);
+        match prose.flat_map(|word| OPTIONS.into_iter().find(|it| starts(word, it))).next() {
+            None => Ok(request),
+            Some(option) => Err(format!(
+                "{option} goes first or last, with a count or a quoted command. If it is part of \
+                 the objective, put it between backticks."
+            )),
+        }
     }
 
     /// Takes the options at the start of `text`, and returns the rest.
-    fn options(&mut self, text: &'a str, needs_quotes: bool) -> Result<&'a str, String> {
+    fn options(&mut self, text: &'a str) -> Result<&'a str, String> {
         let mut rest = text.trim();
-        while let Some(option) = ["--tokens", "--check"].into_iter().find(|it| starts(rest, it)) {
+        while let Some(option) = OPTIONS.into_iter().find(|it| starts(rest, it)) {
             let text = rest[option.len()..].trim_start_matches('=').trim_start();
             let value;
             (value, rest) = match text.chars().next() {
                 Some(quote @ ('"' | '\'')) => text[1..]
                     .split_once(quote)
-                    .ok_or(format!("{option} lacks its last {quote}."))?,
-                _ if needs_quotes && option == "--check" => return Ok(rest),
+                    .filter(|(_, rest)| rest.chars().next().is_none_or(char::is_whitespace))
+                    .ok_or(format!("{option} needs its value between two {quote}, with none inside."))?,
                 _ => first_word(text),
             };
             rest = rest.trim_start();
@@ -171,14 +179,14 @@ mod tests {
             ("--check='make test' --tokens=1.5m go", "go", Some(1_500_000), Some("make test")),
             ("--check make go", "go", None, Some("make")),
             ("go --check \"a --b\" --tokens 9,000", "go", Some(9_000), Some("a --b")),
-            ("make cargo fmt --check pass", "make cargo fmt --check pass", None, None),
-            ("document --tokens better", "document --tokens better", None, None),
+            ("make `cargo fmt --check` pass", "make `cargo fmt --check` pass", None, None),
+            ("go --check pytest", "go", None, Some("pytest")),
             ("--checksums are wrong", "--checksums are wrong", None, None),
         ] {
             assert_eq!(Request::parse(line), Ok(Request { words, tokens, check }), "{line}");
         }
         for line in
-            ["--tokens lots go", "--tokens 0 go", "--tokens inf go", "--check 'a", "--check"]
+            ["--tokens lots go", "--tokens 0 go", "--tokens inf go", "--check 'a", "go --check cargo test", "go --tokens 1KB", "--check 'a'b' go", "--check"]
         {
             assert!(Request::parse(line).is_err(), "{line}");
         }

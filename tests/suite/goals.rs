@@ -42,7 +42,8 @@ fn a_goal_goes_on_until_a_claim_with_evidence() {
     let run = sandbox.run(&[EDITS, "/goal make a file"]);
     assert_eq!(run.code, Some(0), "{run:?}");
     assert!(run.stdout.ends_with("All there.\n\n**Evidence.** Wrote made.txt\nDone.\n"));
-    assert!(provider.request(2).tool_results().last().unwrap().text.starts_with("Rejected"));
+    assert!(provider.request(2).tool_results().last().unwrap().is_error);
+    assert!(run.stderr.contains("The claim is rejected. The evidence"));
     assert!(sandbox.run(&["-c", "/goal"]).stdout.starts_with("Goal (complete): make a file"));
 }
 
@@ -160,4 +161,34 @@ fn a_goal_is_said_again_after_a_compaction() {
     let agent = &driver.state().core.agent;
     assert!(agent.compacted().is_some() && status(&driver) == Some(GoalStatus::Active));
     assert!(format!("{:?}", agent.history()).contains("The goal: polish the zeppelin"));
+}
+
+#[test]
+fn a_check_speaks_only_for_the_goal_that_it_was_run_for() {
+    let mut driver = Driver::new(boot(80, 24));
+    driver.submit("/goal --check true first");
+    work(&mut driver, 0);
+    let claim = json!({"audit_summary": "Read.", "evidence": "file-0"});
+    driver.answer(vec![tool_call("claim", "GoalComplete", claim)]);
+    driver.submit("/goal --check false second");
+    driver.finish("claim", Outcome::ok(""));
+    assert_eq!(status(&driver), Some(GoalStatus::Active));
+}
+
+#[test]
+fn the_budget_holds_for_the_turn_that_a_pause_lets_end() {
+    let mut driver = Driver::new(boot(80, 24));
+    driver.submit("/goal --tokens 2000 read it all");
+    driver.submit("/goal pause");
+    driver.answer(vec![tool_call("a", "Read", json!({"file_path": "a"}))]);
+    driver.finish("a", Outcome::ok("text"));
+    assert_eq!((status(&driver), driver.requests().len()), (Some(GoalStatus::BudgetLimited), 1));
+}
+
+#[test]
+fn a_command_that_was_denied_is_no_evidence() {
+    let test = call("Bash", json!({"command": "cargo test"}));
+    let ends = std::iter::repeat_with(|| say("Hm.")).take(3);
+    let provider = Provider::script([test, claim("cargo test passes")].into_iter().chain(ends));
+    assert_eq!(Sandbox::new(&provider).run(&["/goal test it"]).code, Some(2));
 }

@@ -102,9 +102,9 @@ fn a_terminal_session_plays_again_as_it_was() {
 fn no_credential_is_recorded_whole_or_in_pieces() {
     const TOKEN: &str = "ghp_abcdefghijklmnop";
     let streamed = Answer::new().text_in_chunks(&format!("{KEY} {TOKEN} Shown."), 3);
-    let provider = Provider::script([call("Bash", json!({"command": "echo $GH"})), streamed]);
+    let provider = Provider::script([call("Bash", json!({"command": "echo $GH_TOKEN"})), streamed]);
     let sandbox = Sandbox::new(&provider);
-    let settings = json!({"env": {"GH": TOKEN, "DB": "pg://me:pw@db"}});
+    let settings = json!({"env": {"GH_TOKEN": TOKEN, "A_SECRET": "/JalrXUtnFEMI/K7", "B": "plain-but-private", "DB": "pg://me:pw@db"}});
     sandbox.write("../home/.wych/settings.json", settings.to_string());
     let mut pty = Pty::wych(&sandbox, &RECORD);
     pty.submit(&format!("use {KEY}"));
@@ -113,7 +113,7 @@ fn no_credential_is_recorded_whole_or_in_pieces() {
     let pieces = regex::Regex::new(r#""(?:Char|Text)":"([^"]*)""#).unwrap();
     let joined: String = pieces.captures_iter(&trace).map(|it| it[1].to_owned()).collect();
     assert!(joined.starts_with("use sk-mock-*"), "{joined}");
-    for secret in [&KEY[..12], &TOKEN[..12], "me:pw"] {
+    for secret in [&KEY[..12], &TOKEN[..12], "me:pw", "JalrXU", "but-private"] {
         assert!(!trace.contains(secret) && !joined.contains(secret), "{secret}");
     }
 }

@@ -8,8 +8,8 @@ use serde_json::json;
 use super::{evidence, words};
 use crate::agent::batch::Batch;
 use crate::agent::{Agent, Call, Context, Stage, prompt};
-use crate::domain::{GoalStatus, Outcome, ToolCall};
-use crate::tools::goal_complete::claimed;
+use crate::domain::{Goal, GoalStatus, Outcome, ToolCall};
+use crate::tools::goal_complete::{REJECTED, claimed};
 
 /// The tool that runs a check.
 pub const SHELL: &str = "Bash";
@@ -20,7 +20,8 @@ const CHECK_TIMEOUT_MS: u32 = 3_600_000;
 pub struct Checking {
     at: usize,
     claim: Call,
-    command: String,
+    /// As it was when the claim was made.
+    goal: Goal,
 }
 
 impl Agent {
@@ -33,11 +34,13 @@ impl Agent {
     ) -> bool {
         let (is_abandoned, calls) = (batch.is_abandoned(), batch.calls_mut());
         let mut from = 0;
-        if let Some(Checking { at, claim, command }) = checking.take() {
+        if let Some(Checking { at, claim, goal }) = checking.take() {
             let check = mem::replace(&mut calls[at], claim);
             let failure = check.outcome().filter(|outcome| outcome.is_error);
-            let failure = failure.map(|outcome| words::check_failed(&command, &outcome.text));
-            self.rule(&mut calls[at], failure, cx);
+            let failure = failure.map(|outcome| words::check_failed(&goal, &outcome.text));
+            let is_same = |now: &Goal| Goal { tokens: goal.tokens, ..now.clone() } == goal;
+            let change = (!self.goal().is_some_and(is_same)).then(|| words::CHANGED.into());
+            self.rule(&mut calls[at], change.or(failure), cx);
             from = at + 1;
         }
         for (at, call) in calls.iter_mut().enumerate().skip(from) {
@@ -51,9 +54,9 @@ impl Agent {
                     Some(words::UNGROUNDED.into())
                 }
                 Some(_) if is_abandoned => Some(prompt::NOT_RUN.into()),
-                Some(goal) if let Some(command) = goal.check.clone() => {
-                    let check = check(&call.call.id, &command, cx);
-                    *checking = Some(Checking { at, claim: mem::replace(call, check), command });
+                Some(goal) if let Some(command) = &goal.check => {
+                    let claim = mem::replace(call, check(&call.call.id, command, cx));
+                    *checking = Some(Checking { at, claim, goal: goal.clone() });
                     return false;
                 }
                 Some(_) => None,
@@ -65,7 +68,7 @@ impl Agent {
 
     fn rule(&mut self, claim: &mut Call, flaw: Option<String>, cx: &mut Context) {
         match flaw {
-            Some(flaw) => claim.stage = Stage::Done(Outcome::error(flaw)),
+            Some(flaw) => claim.stage = Stage::Done(Outcome::error(format!("{REJECTED} {flaw}"))),
             None => self.settle_goal(GoalStatus::Complete, cx),
         }
     }

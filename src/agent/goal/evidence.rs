@@ -3,7 +3,7 @@
 
 use std::sync::Arc;
 
-use crate::domain::{Block, Fact, FileChange, Message, ToolCall};
+use crate::domain::{Fact, FileChange, Message, ToolCall};
 use crate::tools::{self, goal_complete};
 
 /// How far back the history is searched.
@@ -13,25 +13,26 @@ const MAX_LINES: usize = 200;
 /// A shorter piece of text could turn up in any sentence.
 const MIN_QUOTE_CHARS: usize = 4;
 const MIN_LINE_CHARS: usize = 8;
+/// The shell's own, which any sentence may hold.
+const PLAIN_WORDS: [&str; 5] = ["done", "then", "else", "true", "wait"];
 
-/// True if `evidence` names a file or command of a call, or quotes a line of a result.
+/// True if `evidence` names a file or command of a call that worked, or quotes its result.
 pub fn is_grounded(evidence: &str, history: &[Arc<Message>]) -> bool {
     let quotes = |text: &str, least| text.len() >= least && evidence.contains(text);
-    history.iter().rev().take(MAX_MESSAGES).any(|message| {
-        let mut files = message.marks.facts.iter().filter_map(file_name);
-        files.any(|name| quotes(name, MIN_QUOTE_CHARS))
-            || message.content.iter().any(|block| match block {
-                Block::ToolCall(call) => {
-                    commands(call).iter().any(|it| quotes(it, MIN_QUOTE_CHARS))
-                }
-                Block::ToolResult(result) if !result.outcome.is_error => {
-                    let mut files = result.outcome.facts.iter().filter_map(file_name);
-                    let mut lines = result.outcome.text.lines().rev().take(MAX_LINES);
-                    files.any(|name| quotes(name, MIN_QUOTE_CHARS))
-                        || lines.any(|line| quotes(line.trim(), MIN_LINE_CHARS))
-                }
-                _ => false,
+    let names = |facts: &[Fact]| facts.iter().filter_map(file_name).any(|it| quotes(it, MIN_QUOTE_CHARS));
+    history.windows(2).rev().take(MAX_MESSAGES).any(|pair| {
+        let worked = |call: &ToolCall| {
+            let result = pair[1].results().find(|result| result.call_id == call.id)?;
+            Some(&result.outcome).filter(|outcome| is_work(call) && !outcome.is_error)
+        };
+        pair[0].calls().any(|call| {
+            worked(call).is_some_and(|outcome| {
+                let mut lines = outcome.text.lines().rev().take(MAX_LINES);
+                names(&outcome.facts)
+                    || commands(call).iter().any(|it| quotes(it, MIN_QUOTE_CHARS))
+                    || lines.any(|line| quotes(line.trim(), MIN_LINE_CHARS))
             })
+        })
     })
 }
 
@@ -46,12 +47,9 @@ fn file_name(fact: &Fact) -> Option<&str> {
 
 /// The first two words of each command in what a call is about.
 fn commands(call: &ToolCall) -> Vec<String> {
-    if !is_work(call) {
-        return Vec::new();
-    }
     let subject = tools::subject(call);
     let start = |part: &str| part.split_whitespace().take(2).collect::<Vec<_>>().join(" ");
-    subject.split(['\n', ';', '&', '|']).map(start).collect()
+    subject.split(['\n', ';', '&', '|']).map(start).filter(|it| !PLAIN_WORDS.contains(&it.as_str())).collect()
 }
 
 /// False for calls that only keep the agent's own books.

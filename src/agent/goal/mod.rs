@@ -21,8 +21,8 @@ const TOPIC: &str = "goal";
 pub struct Pursuit {
     goal: Goal,
     progress: Progress,
-    /// The ledger's figure when the goal's tokens were last added up.
-    counted_tokens: u64,
+    /// Until the goal's turn ends: the ledger's figure when its tokens were last added up.
+    counted_tokens: Option<u64>,
 }
 
 impl Agent {
@@ -39,7 +39,7 @@ impl Agent {
         if goal.status != GoalStatus::Complete {
             self.brief(TOPIC, words::STOPPED.into());
         }
-        self.pursuit = Some(Pursuit { goal, progress: Progress::default(), counted_tokens: 0 });
+        self.pursuit = Some(Pursuit { goal, progress: Progress::default(), counted_tokens: None });
     }
 
     /// Makes `goal` the active one, and sets to work on it with `prompt`.
@@ -50,21 +50,21 @@ impl Agent {
         self.brief(TOPIC, words::charge(&goal));
         self.prompt(prompt);
         let goal = Goal { status: GoalStatus::Active, ..goal };
-        self.pursuit = Some(Pursuit { goal, progress: Progress::default(), counted_tokens });
+        self.pursuit = Some(Pursuit { goal, progress: Progress::default(), counted_tokens: Some(counted_tokens) });
     }
 
-    /// Gives an active goal another status. A turn under way goes on to its own end.
+    /// Gives an active goal another status. A turn under way goes on to its own end, within the budget.
     pub fn settle_goal(&mut self, status: GoalStatus, cx: &mut Context) {
         self.count_goal_tokens(cx);
         let Some(pursuit) = self.active_pursuit() else { return };
         pursuit.goal.status = status;
-        cx.shared.ledger.token_ceiling = None;
+        cx.shared.ledger.token_ceiling.take_if(|_| status == GoalStatus::Complete);
         self.brief(TOPIC, words::STOPPED.into());
     }
 
     pub fn clear_goal(&mut self, cx: &mut Context) {
         self.settle_goal(GoalStatus::Paused, cx);
-        self.pursuit = None;
+        (self.pursuit, cx.shared.ledger.token_ceiling) = (None, None);
     }
 
     fn active_pursuit(&mut self) -> Option<&mut Pursuit> {
@@ -72,9 +72,9 @@ impl Agent {
     }
 
     fn count_goal_tokens(&mut self, cx: &Context) {
-        if let Some(pursuit) = self.active_pursuit() {
+        if let Some(Pursuit { goal, counted_tokens: Some(counted), .. }) = &mut self.pursuit {
             let now = cx.shared.ledger.fresh_tokens();
-            pursuit.goal.tokens += now - std::mem::replace(&mut pursuit.counted_tokens, now);
+            goal.tokens += now - std::mem::replace(counted, now);
         }
     }
 
@@ -108,13 +108,16 @@ impl Agent {
     /// No goal stays active once its turn is over. Returns the ending to report.
     pub(super) fn end_goal(&mut self, ending: Ending, cx: &mut Context) -> Ending {
         self.count_goal_tokens(cx);
-        let Some(Pursuit { goal, .. }) = self.active_pursuit() else { return ending };
-        if ending == Ending::MaxBudget && goal.tokens_left() == Some(0) {
-            self.settle_goal(GoalStatus::BudgetLimited, cx);
+        let Some(Pursuit { goal, counted_tokens, .. }) = &mut self.pursuit else { return ending };
+        let (was_counted, was_active) = (counted_tokens.take().is_some(), goal.is_active());
+        let is_spent = was_counted && ending == Ending::MaxBudget && goal.tokens_left() == Some(0);
+        cx.shared.ledger.token_ceiling = None;
+        self.settle_goal(GoalStatus::Paused, cx);
+        if let Some(pursuit) = self.pursuit.as_mut().filter(|_| is_spent) {
+            pursuit.goal.status = GoalStatus::BudgetLimited;
             return Ending::GoalBudget;
         }
-        self.settle_goal(GoalStatus::Paused, cx);
-        if !matches!(ending, Ending::GoalPaused(_)) {
+        if was_active && !matches!(ending, Ending::GoalPaused(_)) {
             cx.emit(Event::Warned("The goal is paused. /goal resume goes on.".into()));
         }
         ending

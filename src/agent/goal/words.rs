@@ -4,9 +4,11 @@ use crate::domain::Goal;
 
 pub const STOPPED: &str = "No goal is active now. Work on it further only if the user asks.";
 
-pub const NO_GOAL: &str = "Rejected: no goal is active.";
+pub const NO_GOAL: &str = "No goal is active.";
 
-pub const UNGROUNDED: &str = "Rejected: the evidence points at nothing that happened here. Verify \
+pub const CHANGED: &str = "The user paused or changed the goal while its check ran.";
+
+pub const UNGROUNDED: &str = "The evidence points at nothing that happened here. Verify \
     the result with your tools, then name the commands and files, and quote their output.";
 
 pub fn charge(goal: &Goal) -> String {
@@ -32,6 +34,6 @@ pub fn go_on(goal: &Goal) -> String {
     )
 }
 
-pub fn check_failed(command: &str, output: &str) -> String {
-    format!("Rejected: the check did not pass.\n$ {command}\n{output}")
+pub fn check_failed(goal: &Goal, output: &str) -> String {
+    format!("The check did not pass.\n$ {}\n{output}", goal.check.as_deref().unwrap_or_default())
 }

@@ -81,7 +81,8 @@ pub fn turn_ended(ending: &Ending, unsent: &[String], core: &Core, screen: &mut 
     if !matches!(ending, Ending::Finished | Ending::Compacted) {
         give_back(core, screen);
     }
-    screen.composer.restore(unsent);
+    let unsent = own(unsent.to_vec(), screen);
+    screen.composer.restore(&unsent);
     screen.composer.wants_suggestion = *ending == Ending::Finished;
 }
 
@@ -96,6 +97,7 @@ pub(super) fn give_back(core: &Core, screen: &mut Screen) {
     for command in commands {
         screen.transcript.note(Level::Info, format!("Not run, but kept in the history: {command}"));
     }
+    let prompts = own(prompts, screen);
     if !prompts.is_empty() {
         draft(core, screen, |composer| composer.restore(&prompts));
     }
@@ -140,5 +142,14 @@ pub(super) fn refuse(text: String, why: String, core: &Core, screen: &mut Screen
     if core.agent.is_idle() {
         give_back(core, screen);
     }
-    draft(core, screen, |composer| composer.restore(&[text]));
+    let text = own(vec![text], screen);
+    draft(core, screen, |composer| composer.restore(&text));
+}
+
+/// Those that were typed here. What a page sent is shown instead, where that page sees it.
+fn own(mut texts: Vec<String>, screen: &mut Screen) -> Vec<String> {
+    for text in texts.extract_if(.., |text| screen.remote.sent.contains(text)) {
+        screen.transcript.note(Level::Warning, format!("Not sent: {text}"));
+    }
+    texts
 }

@@ -6,6 +6,8 @@ use super::{Args, Place, Plan, Tool};
 use crate::domain::{Outcome, ToolCall};
 
 pub const NAME: &str = "GoalComplete";
+/// How the result of a claim that fails its audit begins.
+pub const REJECTED: &str = "The claim is rejected.";
 
 pub(super) const TOOL: Tool = Tool {
     name: NAME,

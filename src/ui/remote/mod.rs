@@ -6,7 +6,7 @@ pub mod patch;
 mod qr;
 
 use super::Screen;
-use super::overlay::{Closed, Cx, Flow, Handler, Page, Text};
+use super::overlay::{Canvas, Closed, Cx, Flow, Handler, Page, Text};
 use super::transcript::Level;
 use crate::agent::{Core, Output};
 use crate::domain::Cmd;
@@ -20,6 +20,8 @@ pub struct Remote {
     /// Why it cannot be reached for now.
     pub trouble: Option<String>,
     pub pages: usize,
+    /// What pages have sent, so that it is never given back to the terminal's draft.
+    pub sent: Vec<String>,
     /// Whether the link is to be shown as a QR code once there is one.
     pub wants_code: bool,
 }
@@ -71,8 +73,11 @@ pub fn stop(core: &mut Core, screen: &mut Screen) {
 
 pub fn show_code(screen: &mut Screen) {
     let Some(offer) = &screen.remote.offer else { return screen.remote.wants_code = true };
-    let text =
-        Text::Parts(vec![Text::Lines(qr::lines(&offer.link)), screen.remote.status().into()]);
+    let (code, status) = (qr::lines(&offer.link), screen.remote.status());
+    let canvas = Canvas::of(screen);
+    let fits = code.len() <= canvas.body_height() && code.len() * 2 <= canvas.width;
+    let code = if fits { Text::Lines(code) } else { "The code needs a larger window.".into() };
+    let text = Text::Parts(vec![code, status.into()]);
     let title = match offer.reach {
         Reach::ThisMachine => "This link works on this machine only",
         _ => "Scan this with your phone",

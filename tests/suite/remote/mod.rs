@@ -138,6 +138,8 @@ fn conversation(through: impl FnOnce(Sandbox) -> Sandbox) -> (Provider, Sandbox,
     pty.wait_for("It is done.");
     pty.wait_for("my own draft");
     assert_eq!(sandbox.read("a.txt").unwrap(), "<b>new</b>\n");
+    page.prompt("/goal --tokens x y");
+    page.wait_for("Not sent: /goal");
     assert_eq!(Page::open(&link).items, page.items);
     (provider, sandbox, pty, link)
 }

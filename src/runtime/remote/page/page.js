@@ -160,6 +160,7 @@ async function speak() {
 function connect(address, token, wait) {
   const line = new WebSocket(address);
   let timer = setTimeout(drop, SILENCE_MS);
+  let refusal = "";
   function drop() {
     clearTimeout(timer);
     line.onmessage = line.onclose = socket = null;
@@ -167,7 +168,7 @@ function connect(address, token, wait) {
     // It may or may not have arrived, which the transcript will show.
     setDraft([...untaken, draft.value].filter(Boolean).join("\n"));
     untaken = [];
-    complain("Not connected; trying again. If wych has been restarted, use its new link.");
+    complain(refusal || "Not connected; trying again. If wych was restarted, use its new link.");
     setTimeout(connect, wait, address, token, Math.min(wait * 2, LONGEST_WAIT_MS));
   }
   line.onopen = () => line.send(token);
@@ -175,9 +176,14 @@ function connect(address, token, wait) {
   line.onmessage = ({ data }) => {
     clearTimeout(timer);
     timer = setTimeout(drop, SILENCE_MS);
-    if (!socket) complain("");
-    [socket, wait] = [line, 250];
-    receive(JSON.parse(data));
+    /** @type {Frame} */
+    const frame = JSON.parse(data);
+    refusal = frame.error ?? "";
+    if (!socket && !refusal) {
+      complain("");
+      [socket, wait] = [line, 250];
+    }
+    receive(frame);
   };
 }
 
