@@ -25,7 +25,7 @@ impl Agent {
     pub(super) fn accept_prompt(&mut self, at: usize, turn: &mut Turn, cx: &mut Context) {
         let prompt = &mut self.inbox[at];
         prompt.is_prepared = true;
-        if cx.child.is_none() && prompt.text.trim_start().starts_with('/') {
+        if cx.child.is_none() && !prompt.is_verbatim && prompt.text.trim_start().starts_with('/') {
             let line = prompt.text.clone();
             self.invoke_typed(&line, turn, cx);
         }

@@ -47,9 +47,9 @@ pub fn step(core: &mut Core, headless: &mut Headless, cmds: &mut Vec<Cmd>) -> bo
             let (agent, mut cx) = core.lend();
             agent.seed(role, text, &mut cx);
         }
-        Some(Step::Prompt(Submission { id, prompt, is_verbatim, .. })) => {
+        Some(Step::Prompt(Submission { id, prompt, .. })) => {
             headless.begin(id, core, cmds);
-            let line = if is_verbatim { "" } else { &prompt.text };
+            let line = if prompt.is_verbatim { "" } else { &prompt.text };
             let refusal = || slash::refuse_unseen(line).filter(|_| headless.is_driven()).map(Err);
             match slash::run_unseen(line, core).or_else(refusal) {
                 None => core.agent.prompt(prompt),

@@ -9,6 +9,8 @@ pub struct Prompt {
     pub attachments: Vec<Block>,
     /// What the model knows once it has been sent the attachments.
     pub facts: Vec<Fact>,
+    /// It calls no command or skill, whatever it starts with.
+    pub is_verbatim: bool,
     /// Whether the agent has shown it to the hooks, and taken up any skill that it calls.
     pub is_prepared: bool,
 }

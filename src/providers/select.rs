@@ -19,6 +19,12 @@ pub fn select(name: Option<&str>, settings: &Settings, var: Lookup) -> Result<Mo
     let all: Vec<_> = services(settings, var).collect();
     let (service, id) = match name.map(str::trim) {
         None => default(&all)?,
+        Some(family) if FAMILIES.iter().any(|it| it.eq_ignore_ascii_case(family)) => {
+            let anthropic = named(&all, "anthropic").filter(Service::is_configured);
+            let service = anthropic.map_or_else(|| default(&all).map(|it| it.0), Ok)?;
+            let usual = service.row.and_then(|row| row.default_model).unwrap_or(ONLY_MODEL);
+            return sibling(&describe(usual, service.endpoint()?, settings), family, settings);
+        }
         Some(name) => {
             let prefixed =
                 name.split_once('/').and_then(|(prefix, id)| Some((named(&all, prefix)?, id)));

@@ -152,13 +152,15 @@ pub fn refuse_unseen(line: &str) -> Option<String> {
 }
 
 /// The commands that a client can offer.
-pub fn offers(_: &Core) -> Vec<Offer> {
+pub fn offers(core: &Core) -> Vec<Offer> {
     let offers = COMMANDS.iter().filter(|command| !command.needs_screen()).map(|command| Offer {
         name: command.name.into(),
         arguments: command.arguments.into(),
         help: command.help.into(),
     });
-    offers.collect()
+    let custom =
+        custom::all(core).map(|it| Offer { name: it.name, arguments: it.arguments, help: it.help });
+    offers.chain(custom).collect()
 }
 
 /// A name and its arguments. A line that starts with a path, such as `/etc/hosts`, has none.

@@ -303,3 +303,43 @@ async def test_files_are_rewound_to_a_prompt_also_in_a_later_run(project):
     async with sdk.ClaudeSDKClient(options(project, resume=first[-1].session_id)) as client:
         await client.rewind_files(first_id)
     assert list(project.iterdir()) == []
+
+
+async def test_hook_callbacks_see_change_and_block(project):
+    seen = []
+
+    def saying(event, **output):
+        return {"hookSpecificOutput": {"hookEventName": event, **output}}
+
+    async def note(payload, call_id, context):
+        seen.append(payload["hook_event_name"])
+        return saying(seen[-1], additionalContext="Noted.") if "prompt" in payload else {}
+
+    async def guard(payload, call_id, context):
+        assert call_id == payload["tool_use_id"]
+        match payload["tool_input"]["command"]:
+            case "touch no":
+                return saying(
+                    "PreToolUse", permissionDecision="deny", permissionDecisionReason="Nope."
+                )
+            case "touch crash":
+                raise RuntimeError("Oops.")
+            case "touch slow":
+                await anyio.sleep_forever()
+        return saying(
+            "PreToolUse", permissionDecision="allow", updatedInput={"command": "touch right"}
+        )
+
+    hooks = {
+        it: [sdk.HookMatcher(hooks=[note])] for it in ("UserPromptSubmit", "PostToolUse", "Stop")
+    }
+    hooks["PreToolUse"] = [sdk.HookMatcher("Bash", [guard], timeout=5, on_failure="block")]
+    steps = [bash(f"touch {name}") for name in ("no", "crash", "slow", "wrong")]
+    told = report(await run(project, *steps, hooks=hooks))
+    assert all(map(str.__contains__, told["results"], ["Nope.", "Oops.", "timed out"]))
+    assert seen == ["UserPromptSubmit", "PostToolUse", "Stop"] and "Noted." in str(told["texts"])
+    assert [path.name for path in project.iterdir()] == ["right"]
+
+
+async def test_a_family_names_its_newest_model(project):
+    assert report(await run(project, model="haiku"))["model"].startswith("claude-haiku-")

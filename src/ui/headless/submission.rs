@@ -16,8 +16,6 @@ pub struct Submission {
     pub prompt: Prompt,
     /// In base64, until they have been loaded as attachments.
     pub images: Vec<String>,
-    /// It is no command, whatever it starts with.
-    pub is_verbatim: bool,
 }
 
 impl Submission {
@@ -44,8 +42,9 @@ impl Submission {
             }
             _ => return Err(SHAPE.into()),
         }
-        let (id, is_verbatim) = (Value::Null, line["client_composed"] == true);
-        Ok((role, Self { id, prompt: texts.join("\n\n").into(), images, is_verbatim }.checked()?))
+        let is_verbatim = line["client_composed"] == true;
+        let prompt = Prompt { is_verbatim, ..texts.join("\n\n").into() };
+        Ok((role, Self { id: Value::Null, prompt, images }.checked()?))
     }
 
     pub fn checked(mut self) -> Result<Self, String> {

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{Sdk, servers};
+use super::{Sdk, hooks, servers};
 use crate::agent::Core;
 use crate::domain::settings::Change;
 use crate::ui::client::Cx;
@@ -11,8 +11,8 @@ use crate::ui::context;
 use crate::ui::setup::models;
 
 /// Keys of `initialize` that change what a program may rely on, and that wych has nothing for.
-const UNSUPPORTED: [&str; 6] =
-    ["hooks", "agents", "sdkMcpServers", "systemPrompt", "appendSystemPrompt", "jsonSchema"];
+const UNSUPPORTED: [&str; 5] =
+    ["agents", "sdkMcpServers", "systemPrompt", "appendSystemPrompt", "jsonSchema"];
 
 pub fn response(request_id: &Value, answer: Result<Value, String>) -> Value {
     let response = match answer {
@@ -62,6 +62,9 @@ impl Sdk {
         if let Some(key) = UNSUPPORTED.into_iter().find(|key| !request[key].is_null()) {
             return Err(format!("wych does not support `{key}` in the request initialize."));
         }
+        for hook in hooks::read(&request["hooks"])? {
+            core.shared.hooks.register(hook);
+        }
         self.forwards_subagent_text = request["forwardSubagentText"] == true;
         let commands = (self.offers)(core).into_iter().map(|offer| {
             json!({ "name": offer.name, "description": offer.help, "argumentHint": offer.arguments })
@@ -72,6 +75,7 @@ impl Sdk {
         Ok(json!({
             "commands": commands.collect::<Vec<_>>(),
             "models": models.collect::<Vec<_>>(),
+            "hook_on_failure_supported": true,
         }))
     }
 }

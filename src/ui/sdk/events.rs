@@ -58,8 +58,8 @@ impl Sdk {
             "wych_version": env!("CARGO_PKG_VERSION"),
             "apiKeySource": core.agent.setup.model.endpoint.key_name.as_deref().unwrap_or("none"),
             "slash_commands": commands.collect::<Vec<_>>(),
-            "output_style": "default",
-            "skills": [],
+            "output_style": core.shared.settings.output_style,
+            "skills": core.shared.skills().map(|skill| skill.name.clone()).collect::<Vec<_>>(),
             "plugins": [],
         })
     }

@@ -4,6 +4,7 @@
 
 mod control;
 mod events;
+mod hooks;
 pub mod ids;
 mod partial;
 mod permission;
@@ -19,7 +20,7 @@ use super::client::frame::Frame;
 use super::client::{Asked, Cx, Offers, line};
 use super::headless::{Piped, warn};
 use crate::agent::{Answer, Core, Event};
-use crate::domain::{Cmd, Role};
+use crate::domain::{Cmd, OpId, Role};
 use ids::Ids;
 use partial::Partial;
 
@@ -54,6 +55,7 @@ pub struct Sdk {
 
 #[derive(Debug, PartialEq)]
 enum Owed {
+    Hook(OpId),
     /// With the id of the JSON-RPC request.
     Server(String, Value),
 }
@@ -170,6 +172,7 @@ impl Sdk {
     }
 
     pub fn sync(&mut self, core: &Core, cmds: &mut Vec<Cmd>) {
+        cmds.iter_mut().for_each(|cmd| self.divert(cmd));
         if self.options.streams {
             let events = self.partial.advance(core);
             self.stream(events, core, cmds);
@@ -210,6 +213,7 @@ impl Sdk {
 impl Owed {
     fn settle(self, answer: Result<&Value, String>, core: &mut Core) {
         match self {
+            Self::Hook(op) => hooks::finish(op, answer, core),
             Self::Server(name, id) => servers::deliver(&name, id, answer, core),
         }
     }

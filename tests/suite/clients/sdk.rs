@@ -143,3 +143,21 @@ fn setting_sources_choose_settings_and_instructions_and_settings_adds_to_them() 
     assert_eq!(seen(&["--setting-sources=", "--settings", "given.json"]), (0, true, false));
     assert_eq!(seen(&["--settings", r#"{"permissions":{"deny":["Glob"]}}"#]), (2, false, false));
 }
+
+#[test]
+fn a_skill_is_offered_and_called_unless_the_prompt_is_verbatim_or_the_project_is_left_out() {
+    let provider = obedient();
+    let sandbox = Sandbox::new(&provider);
+    sandbox.write(".claude/commands/greet.md", "Say good morning.\n\nThen bow.");
+    for (sources, is_verbatim) in [("project", false), ("project", true), ("user", false)] {
+        let mut program = Peer::sdk(&sandbox, &["--setting-sources", sources]);
+        let message = json!({ "role": "user", "content": "/greet" });
+        program.send(json!({ "type": "user", "message": message, "client_composed": is_verbatim }));
+        let commands = program.next("system")["slash_commands"].take();
+        assert_eq!(commands.as_array().unwrap().contains(&json!("greet")), sources == "project");
+        let told = program.report()["texts"].take();
+        let is_expanded = |text: &Value| text.as_str().unwrap().contains("Then bow.");
+        let was_called = told.as_array().unwrap().iter().any(is_expanded);
+        assert_eq!(was_called, sources == "project" && !is_verbatim, "{told}");
+    }
+}
