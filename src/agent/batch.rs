@@ -28,6 +28,13 @@ impl Batch {
         (!calls.is_empty()).then_some(Self { calls, give_up_at: None })
     }
 
+    /// One call that is running already, as `op`.
+    pub(super) fn running(call: ToolCall, op: OpId) -> Self {
+        let mut call = Call::new(call, false);
+        call.stage = Stage::Running { op, output: String::new() };
+        Self { calls: vec![call], give_up_at: None }
+    }
+
     pub(super) fn calls(&self) -> &[Call] {
         &self.calls
     }

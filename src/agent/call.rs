@@ -241,7 +241,9 @@ impl Call {
     }
 
     pub(super) fn receive(&mut self, report: Report) {
-        self.hooks.has_run |= matches!(self.stage, Stage::Running { .. });
+        // A name with a slash fetches a prompt, which is no tool for hooks to review.
+        self.hooks.has_run |=
+            matches!(self.stage, Stage::Running { .. }) && !self.call.name.starts_with('/');
         self.stage = match (mem::replace(&mut self.stage, Stage::Queued), report) {
             (Stage::Resolving { claim, .. }, Report::Resolved(paths)) => {
                 Stage::Resolved { claim, paths }

@@ -18,6 +18,7 @@ pub mod hooks;
 mod ledger;
 mod manner;
 mod mcp;
+mod mcp_prompt;
 mod memory;
 mod pending;
 mod plan;

@@ -9,7 +9,7 @@ impl Agent {
             return false;
         }
         while !turn.is_compacting() {
-            if self.expand_skills(turn, cx) {
+            if self.expand_skills(turn, cx) || self.fetch_prompt(turn, cx) {
                 return false;
             }
             let Some(next) = self.inbox.iter().position(|it| !it.is_prepared) else { break };
@@ -28,6 +28,7 @@ impl Agent {
         if cx.child.is_none() && !prompt.is_verbatim && prompt.text.trim_start().starts_with('/') {
             let line = prompt.text.clone();
             self.invoke_typed(&line, turn, cx);
+            turn.command = Some(line);
         }
     }
 }

@@ -26,6 +26,10 @@ pub struct Turn {
     pub(super) displaced: Option<Arc<Model>>,
     checking: Option<goal::Checking>,
     pub(super) skills: Skills,
+    /// A line with a slash that has just been taken up, and may name an MCP prompt.
+    pub(super) command: Option<String>,
+    /// The line whose MCP prompt the batch is fetching.
+    pub(super) fetching: Option<String>,
     pub(super) hooks: OnTurn,
     /// The output style that a prompt has asked for, in place of the setting.
     pub(super) style: Option<&'static str>,
@@ -58,6 +62,8 @@ impl Turn {
             displaced: None,
             checking: None,
             skills: Skills::default(),
+            command: None,
+            fetching: None,
             hooks: OnTurn::default(),
             style: None,
             is_told_to_wrap_up: false,
@@ -229,7 +235,7 @@ impl Agent {
             self.notices.extend_from_slice(&call.hooks.notices);
             call.hooks.halt.iter().for_each(|why| turn.stop(Ending::Failed(why.clone())));
         }
-        if !turn.skills.close(&batch, cx) {
+        if self.take_prompt(turn, &batch) || !turn.skills.close(&batch, cx) {
             return;
         }
         turn.compacting.note_results(batch.outcomes());

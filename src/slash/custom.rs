@@ -14,7 +14,7 @@ pub struct Custom {
 }
 
 /// An earlier one wins a clash of names.
-const SOURCES: &[fn(&Core) -> Vec<Custom>] = &[skills];
+const SOURCES: &[fn(&Core) -> Vec<Custom>] = &[skills, prompts];
 
 pub fn all(core: &Core) -> impl Iterator<Item = Custom> {
     SOURCES.iter().flat_map(|source| source(core)).filter(|it| super::find(&it.name).is_none())
@@ -39,4 +39,14 @@ fn skills(core: &Core) -> Vec<Custom> {
         run: None,
     });
     skills.collect()
+}
+
+fn prompts(core: &Core) -> Vec<Custom> {
+    let prompts = core.shared.mcp.prompts().map(|prompt| Custom {
+        name: prompt.name.clone(),
+        arguments: prompt.usage(),
+        help: prompt.description.lines().next().unwrap_or_default().into(),
+        run: None,
+    });
+    prompts.collect()
 }

@@ -64,7 +64,10 @@ impl Config {
             let (key, mut value) = (known.map_or(key.as_str(), |it| it), value.clone());
             match (key, &mut value) {
                 ("args", Value::Array(items)) => items.iter_mut().for_each(quote),
-                ("env" | "headers", Value::Object(items)) => items.values_mut().for_each(quote),
+                ("env" | "headers", Value::Object(items)) => {
+                    items.retain(|_, value| !value.is_null());
+                    items.values_mut().for_each(quote);
+                }
                 _ => {}
             }
             (key.to_owned(), value)

@@ -3,6 +3,7 @@
 
 mod config;
 mod form;
+mod prompt;
 
 use std::fmt;
 use std::path::{Path, PathBuf};
@@ -14,6 +15,7 @@ use serde_json::Value;
 
 pub use config::{Config, KEY, OAuth, Transport, expand, list_key, servers_in};
 pub use form::{Field, Kind};
+pub use prompt::Prompt;
 
 use super::settings::Grant;
 use super::{OpId, Stamp, ToolSpec};
@@ -101,8 +103,8 @@ impl Servers {
         self.all.iter().filter_map(|server| Some((server, server.offer.as_deref()?)))
     }
 
-    pub fn prompts(&self) -> impl Iterator<Item = (&Server, &Prompt)> {
-        self.offers().flat_map(|(server, offer)| offer.prompts.iter().map(move |it| (server, it)))
+    pub fn prompts(&self) -> impl Iterator<Item = &Prompt> {
+        self.offers().flat_map(|(_, offer)| &offer.prompts)
     }
 }
 
@@ -171,16 +173,6 @@ pub struct Tool {
     pub own_name: String,
     /// As the server claims.
     pub only_reads: bool,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Prompt {
-    /// `mcp__server__prompt`.
-    pub name: String,
-    pub own_name: String,
-    pub description: String,
-    /// Each name, and whether it is required.
-    pub arguments: Vec<(String, bool)>,
 }
 
 /// A server's question to the user.

@@ -46,6 +46,9 @@ pub fn read_claude(path: &Path, project: &Path) -> Result<Listed, String> {
     let fault = |why: &dyn std::fmt::Display| format!("{}: {why}", path.display());
     let bytes = files::read(&paths::resolve(path), MAX_CLAUDE_BYTES).map_err(|it| fault(&it))?;
     let text = encoding_rs::UTF_8.decode(&bytes).0;
+    if text.trim().is_empty() {
+        return Ok(Listed::new());
+    }
     let mut all: Claude = serde_json::from_str(&text).map_err(|it| fault(&it))?;
     let here = all.projects.remove(&*project.to_string_lossy()).unwrap_or_default();
     all.mcp_servers.extend(here.mcp_servers);
@@ -75,7 +78,9 @@ impl Surroundings {
         let is_secret =
             |name: &str| SECRET_ENDINGS.iter().any(|it| name.to_lowercase().ends_with(it));
         let secrets = config.env.iter().chain(&config.headers).filter(|(name, _)| is_secret(name));
-        let secrets = secrets.map(|(_, value)| value).chain(&config.oauth.client_secret);
+        // The path to a key is none, and sessions need their paths.
+        let secrets = secrets.map(|(_, value)| value).filter(|it| !it.starts_with(['/', '~', '.']));
+        let secrets = secrets.chain(&config.oauth.client_secret);
         let secrets: Vec<_> = secrets.map(|it| it.trim_start_matches("Bearer ").into()).collect();
         self.credentials.conceal(secrets.iter());
         Ok(config)

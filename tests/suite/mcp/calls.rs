@@ -131,6 +131,18 @@ fn a_subagent_hears_of_the_servers_and_passes_the_same_gate() {
 }
 
 #[test]
+fn hooks_see_a_relayed_call_under_its_own_name() {
+    let fake = Fake::with("echo");
+    let (provider, sandbox) =
+        set_up(json!({ "s": fake.stdio() }), [relayed("mcp__s__echo", json!({}))]);
+    let hook = json!({"type": "command", "command": "echo 'Not today.' >&2; exit 2"});
+    let hooks = json!({"hooks": {"PreToolUse": [{"matcher": "mcp__s__.*", "hooks": [hook]}]}});
+    sandbox.write("../home/.wych/settings.json", hooks.to_string());
+    run(&sandbox, &["--yolo"]);
+    assert!(results(&provider)[0].contains("Not today.") && fake.heard("tools/call").is_empty());
+}
+
+#[test]
 fn results_are_bounded_and_errors_are_errors() {
     let calls =
         ["fail", "data", "flood", "hang"].map(|it| relayed(&format!("mcp__s__{it}"), json!({})));

@@ -70,9 +70,11 @@ fn flags_add_servers_or_stand_alone() {
 #[test]
 fn files_are_read_as_people_and_other_programs_write_them() {
     let sandbox = Sandbox::bare();
+    sandbox.write("../home/.claude.json", "");
+    assert!(sandbox.run(&["mcp", "list"]).stdout.starts_with("No MCP servers"));
     for text in [
         "\u{feff}{\r\n\"mcpServers\": {\"a\": {\"command\": \"wych-x\",}} // mine\r\n}\r\n",
-        r#"{"servers": {"a": {"type": "STDIO", "command": "wych-x", "args": [80], "env": {"A": true}}}}"#,
+        r#"{"servers": {"a": {"type": "STDIO", "command": "wych-x", "args": [80], "env": {"A": true, "B": null}}}}"#,
         r#"{"McpServers": {"a": {"Command": "wych-x", "env": null, "autoApprove": []}}}"#,
         r#"{"a": {"command": "wych-x"}}"#,
     ] {

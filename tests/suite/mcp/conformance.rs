@@ -12,9 +12,9 @@ use super::{describe, relayed};
 use crate::harness::{Pty, Sandbox};
 use crate::mock::{Answer, Provider, Request, say};
 
-/// The suite does not score these. They are its other scenarios that need no extension, and the
-/// one extension that wych has.
-const BEYOND: [&str; 3] = [
+/// The suite scores none of these, and wych passes them.
+const BEYOND: [&str; 4] = [
+    "json-schema-2020-12-preservation",
     "auth/2025-03-26-oauth-metadata-backcompat",
     "auth/2025-03-26-oauth-endpoint-fallback",
     "auth/client-credentials-basic",

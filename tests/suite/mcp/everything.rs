@@ -52,6 +52,16 @@ fn exercise(server: Value) {
 
 #[test]
 #[ignore = "needs server-everything: run .ci/with-mcp"]
+fn its_prompt_is_a_command() {
+    let (provider, sandbox) = set_up(json!({ "all": {"command": PROGRAM} }), []);
+    sandbox
+        .with("PATH", &std::env::var("PATH").unwrap())
+        .run(&["/mcp__all__args-prompt Oslo Viken"]);
+    assert!(provider.request(0).user_texts().concat().contains("in Oslo, Viken"));
+}
+
+#[test]
+#[ignore = "needs server-everything: run .ci/with-mcp"]
 fn over_stdio() {
     exercise(json!({ "command": PROGRAM }));
 }

@@ -7,6 +7,7 @@ mod everything;
 mod fake;
 mod oauth;
 mod processes;
+mod prompts;
 mod reducer;
 mod sdk;
 
