@@ -56,12 +56,17 @@ impl Core {
             input["plan"].as_str().inspect(|plan| self.amend_plan(id, plan));
             return self.approve_plan(id, &Answer::Once);
         }
+        if let Answer::Amended(input) = answer
+            && let Some(plan) = input["plan"].as_str()
+        {
+            self.amend_plan(id, plan);
+        }
         let Some(call) = self.waiting_plan(id).map(|(call, _)| call.clone()) else { return false };
         let is_edited = !self.agent.history.iter().any(|said| said.calls().any(|it| *it == call));
         let edited = proposed(&call).filter(|_| is_edited);
         let mode = match answer {
             Answer::Always if self.shared.after_plan == Mode::Default => Mode::AcceptEdits,
-            Answer::Once | Answer::Always => self.shared.after_plan,
+            Answer::Once | Answer::Always | Answer::Amended(_) => self.shared.after_plan,
             _ => {
                 let notice = edited.map(|plan| format!("The user rewrote your plan:\n{plan}"));
                 self.agent.notices.extend(notice);

@@ -72,7 +72,11 @@ fn run(line: &str, core: &mut Core) -> Result<String, String> {
     let token_budget = tokens.map(|more| more.saturating_add(goal.tokens)).or(goal.token_budget);
     let goal = Goal { token_budget, check: check.map(Into::into).or(goal.check), ..goal };
     admit(&goal, core)?;
-    let told = if has_options { status(&Goal { status: GoalStatus::Active, ..goal.clone() }) } else { String::new() };
+    let told = if has_options {
+        status(&Goal { status: GoalStatus::Active, ..goal.clone() })
+    } else {
+        String::new()
+    };
     let (agent, mut cx) = core.lend();
     agent.pursue(goal, prompt, &mut cx);
     Ok(told)
@@ -143,7 +147,9 @@ impl<'a> Request<'a> {
                 Some(quote @ ('"' | '\'')) => text[1..]
                     .split_once(quote)
                     .filter(|(_, rest)| rest.chars().next().is_none_or(char::is_whitespace))
-                    .ok_or(format!("{option} needs its value between two {quote}, with none inside."))?,
+                    .ok_or(format!(
+                        "{option} needs its value between two {quote}, with none inside."
+                    ))?,
                 _ => first_word(text),
             };
             rest = rest.trim_start();
@@ -185,9 +191,16 @@ mod tests {
         ] {
             assert_eq!(Request::parse(line), Ok(Request { words, tokens, check }), "{line}");
         }
-        for line in
-            ["--tokens lots go", "--tokens 0 go", "--tokens inf go", "--check 'a", "go --check cargo test", "go --tokens 1KB", "--check 'a'b' go", "--check"]
-        {
+        for line in [
+            "--tokens lots go",
+            "--tokens 0 go",
+            "--tokens inf go",
+            "--check 'a",
+            "go --check cargo test",
+            "go --tokens 1KB",
+            "--check 'a'b' go",
+            "--check",
+        ] {
             assert!(Request::parse(line).is_err(), "{line}");
         }
     }

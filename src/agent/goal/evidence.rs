@@ -19,7 +19,8 @@ const PLAIN_WORDS: [&str; 5] = ["done", "then", "else", "true", "wait"];
 /// True if `evidence` names a file or command of a call that worked, or quotes its result.
 pub fn is_grounded(evidence: &str, history: &[Arc<Message>]) -> bool {
     let quotes = |text: &str, least| text.len() >= least && evidence.contains(text);
-    let names = |facts: &[Fact]| facts.iter().filter_map(file_name).any(|it| quotes(it, MIN_QUOTE_CHARS));
+    let names =
+        |facts: &[Fact]| facts.iter().filter_map(file_name).any(|it| quotes(it, MIN_QUOTE_CHARS));
     history.windows(2).rev().take(MAX_MESSAGES).any(|pair| {
         let worked = |call: &ToolCall| {
             let result = pair[1].results().find(|result| result.call_id == call.id)?;
@@ -49,7 +50,11 @@ fn file_name(fact: &Fact) -> Option<&str> {
 fn commands(call: &ToolCall) -> Vec<String> {
     let subject = tools::subject(call);
     let start = |part: &str| part.split_whitespace().take(2).collect::<Vec<_>>().join(" ");
-    subject.split(['\n', ';', '&', '|']).map(start).filter(|it| !PLAIN_WORDS.contains(&it.as_str())).collect()
+    subject
+        .split(['\n', ';', '&', '|'])
+        .map(start)
+        .filter(|it| !PLAIN_WORDS.contains(&it.as_str()))
+        .collect()
 }
 
 /// False for calls that only keep the agent's own books.

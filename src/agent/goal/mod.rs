@@ -50,7 +50,11 @@ impl Agent {
         self.brief(TOPIC, words::charge(&goal));
         self.prompt(prompt);
         let goal = Goal { status: GoalStatus::Active, ..goal };
-        self.pursuit = Some(Pursuit { goal, progress: Progress::default(), counted_tokens: Some(counted_tokens) });
+        self.pursuit = Some(Pursuit {
+            goal,
+            progress: Progress::default(),
+            counted_tokens: Some(counted_tokens),
+        });
     }
 
     /// Gives an active goal another status. A turn under way goes on to its own end, within the budget.

@@ -209,7 +209,8 @@ impl Headless {
     fn print_message(&self, message: &Message, cmds: &mut Vec<Cmd>) {
         if message.role != Role::Assistant {
             let told = message.results().map(|result| &result.outcome);
-            let rejections = told.filter(|it| it.is_error && it.text.starts_with(tools::goal_complete::REJECTED));
+            let rejections = told
+                .filter(|it| it.is_error && it.text.starts_with(tools::goal_complete::REJECTED));
             return cmds.extend(rejections.map(|it| warn(&it.text)));
         }
         let text = message.text();
