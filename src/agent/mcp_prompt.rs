@@ -19,8 +19,15 @@ impl Agent {
             Some((name, Ok(arguments))) => {
                 let call = ToolCall { id: name.clone(), name, input: arguments.into() };
                 let (dir, (targets, hidden, terms)) = (self.memory.dir.clone(), Default::default());
-                let job =
-                    ToolJob { call: call.clone(), dir, targets, hidden, dry_run: false, terms };
+                let job = ToolJob {
+                    call: call.clone(),
+                    dir,
+                    targets,
+                    hidden,
+                    dry_run: false,
+                    terms,
+                    equipment: Default::default(),
+                };
                 // The user asked for it, so it passes no gate.
                 let op = cx.start(|op| Cmd::RunTool { op, job });
                 (turn.phase, turn.fetching) =

@@ -121,9 +121,9 @@ impl<'a> Request<'a> {
     fn parse(line: &'a str) -> Result<Self, String> {
         let mut request = Self::default();
         request.words = request.options(line)?;
-        let starts = request.words.match_indices(" --").map(|(at, _)| at);
+        let places = request.words.match_indices(" --").map(|(at, _)| at);
         let is_tail = |at: &usize| Self::default().options(&request.words[*at..]) == Ok("");
-        if let Some(at) = starts.take(16).find(is_tail) {
+        if let Some(at) = places.take(16).find(is_tail) {
             request.options(&request.words[at..])?;
             request.words = request.words[..at].trim_end();
         }

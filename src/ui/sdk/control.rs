@@ -27,6 +27,7 @@ impl Sdk {
         let core = &mut *cx.core;
         match text(request, "subtype")? {
             "initialize" => return self.initialize(request, core),
+            "stop_task" => core.stop_task(text(request, "task_id")?.parse()?)?,
             "get_context_usage" => return Ok(context_usage(core)),
             "mcp_status" => return Ok(servers::status(core)),
             "mcp_reconnect" => core.reconnect_server(text(request, "serverName")?, false)?,
