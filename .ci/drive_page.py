@@ -14,6 +14,7 @@ FLAGS = [
     "--disable-quic",
     "--use-fake-device-for-media-stream",
     "--use-fake-ui-for-media-stream",
+    f"--use-file-for-fake-audio-capture={Path.home() / 'speech.wav'}",
 ]
 # Keeps hold of the page's sockets, so that the test can cut one.
 SPY = """
@@ -51,7 +52,13 @@ def converse(page: Page, name: str) -> None:
     expect(page.locator(".prompt")).to_have_count(1)
     assert page.evaluate("() => sockets.length") > 1
     picture(page, f"{name}-answer")
-    send(page, "And now?")
+    microphone = page.get_by_label("Dictate")
+    microphone.click()
+    expect(microphone).to_have_attribute("aria-pressed", "true")
+    page.wait_for_timeout(2000)
+    microphone.click()
+    expect(page.get_by_label("Your message")).to_have_value("And sum.py?")
+    page.get_by_label("Send").click()
     expect(page.locator("#items")).to_contain_text("Thinking it over")
     page.get_by_role("button", name="Stop").click()
     expect(page.locator("#items")).to_contain_text("Interrupted.")

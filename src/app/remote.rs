@@ -5,13 +5,13 @@ use std::mem;
 use super::{draft, tui};
 use crate::agent::{Core, Output};
 use crate::domain::Cmd;
-use crate::domain::remote::{Done, Request};
-use crate::ui::Screen;
+use crate::domain::remote::{Done, Job, Request};
 use crate::ui::keymap::Action;
 use crate::ui::overlay::{self, Input};
 use crate::ui::remote::panel::Question;
 use crate::ui::remote::{self, Code, Remote};
 use crate::ui::transcript::Level;
+use crate::ui::{Screen, voice};
 
 pub fn receive(done: Done, core: &mut Core, screen: &mut Screen) {
     let state = &mut screen.remote;
@@ -39,6 +39,13 @@ pub fn receive(done: Done, core: &mut Core, screen: &mut Screen) {
             screen.overlays.close::<Code>();
         }
         Done::Left => state.pages = state.pages.saturating_sub(1),
+        Done::Spoke(speech) => {
+            let request = match core.shared.settings.voice.enabled {
+                true => voice::request::in_session(core, "").map(Box::new),
+                false => Err("Voice is off. /voice turns it on.".into()),
+            };
+            core.outputs.push(Output::Cmd(Cmd::Remote(Job::Transcribe(speech, request))));
+        }
         Done::Request(request) => {
             let had_guest = screen.guest.is_some();
             obey(request, core, screen);

@@ -14,6 +14,8 @@ pub enum Job {
         url: Option<String>,
     },
     Stop,
+    /// How to transcribe the speech that [`Done::Spoke`] told of, or why not to.
+    Transcribe(u64, Result<Box<super::voice::Request>, String>),
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -28,6 +30,8 @@ pub enum Done {
     Joined,
     Left,
     Request(Request),
+    /// A page has sent speech, which is kept under this number.
+    Spoke(u64),
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

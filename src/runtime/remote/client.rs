@@ -5,12 +5,14 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use axum::body::Bytes;
+use futures_util::stream::FuturesUnordered;
 use futures_util::{Sink, SinkExt, Stream, StreamExt};
 use serde_json::{Value, json};
 use tokio::sync::{Semaphore, mpsc, watch};
 use tokio::time::{sleep, timeout};
 
 use super::site::{self, MAX_PAGES};
+use super::speech::{self, Speech};
 use crate::app::Msg;
 use crate::domain::remote::{Done, Offer, Reach};
 use crate::host::credentials::Credentials;
@@ -26,6 +28,7 @@ pub struct Hub {
     token: String,
     /// Names the conversation in addresses, which are logged, without giving the token away.
     pub room: String,
+    pub speech: Speech,
     snapshots: watch::Receiver<Snapshot>,
     inbox: mpsc::Sender<Msg>,
     places: Semaphore,
@@ -40,7 +43,7 @@ impl Hub {
         let token = site::fresh_secret();
         credentials.conceal([&token].into_iter());
         let (room, places) = (site::sha256(&token), Semaphore::new(MAX_PAGES));
-        Self { token, room, snapshots, inbox, places }
+        Self { token, room, speech: Speech::new(credentials), snapshots, inbox, places }
     }
 
     pub async fn tell(&self, done: Done) {
@@ -82,6 +85,7 @@ impl Hub {
     {
         let (mut snapshots, mut sent) = (self.snapshots.clone(), Sent::default());
         snapshots.mark_changed();
+        let mut hearing = FuturesUnordered::new();
         loop {
             let answer = tokio::select! {
                 changed = snapshots.changed() => {
@@ -92,11 +96,21 @@ impl Hub {
                 frame = socket.next() => match frame?.map(data) {
                     // The socket answers pings and farewells by itself.
                     Ok(frame) if frame.is_empty() => continue,
+                    // One recording at a time. The page sends it again only to retry.
+                    Ok(frame) if frame.starts_with(speech::WAV) => {
+                        hearing.clear();
+                        hearing.push(self.speech.transcribe(frame, self));
+                        continue;
+                    }
                     Ok(frame) => self.take(&frame).await,
                     Err(error) => {
                         refuse(socket, error.to_string()).await;
                         return None;
                     }
+                },
+                Some(heard) = hearing.next() => match heard {
+                    Ok(text) => json!({ "heard": text }),
+                    Err(why) => json!({ "unheard": why }),
                 },
                 () = sleep(HEARTBEAT) => json!({}),
             };

@@ -6,6 +6,7 @@ mod dial;
 mod direct;
 mod relay;
 mod site;
+mod speech;
 mod tls;
 
 use std::sync::Arc;
@@ -38,6 +39,7 @@ pub struct Remote {
 }
 
 struct Serving {
+    hub: Arc<Hub>,
     mirror: Mirror,
     snapshots: watch::Sender<Snapshot>,
     next_frame: Instant,
@@ -50,23 +52,32 @@ impl Remote {
     }
 
     pub fn run(&mut self, job: Job) {
-        (self.serving, self.due) = (None, None);
-        let Job::Start { address, url } = job else { return };
+        match job {
+            Job::Start { address, url } => self.start(address, url),
+            Job::Stop => (self.serving, self.due) = (None, None),
+            Job::Transcribe(speech, request) => {
+                self.serving.as_ref().inspect(|it| it.hub.speech.instruct(speech, request));
+            }
+        }
+    }
+
+    fn start(&mut self, address: String, url: Option<String>) {
         let (stop, (snapshots, latest)) =
             (CancellationToken::new(), watch::channel(Snapshot::default()));
         let hub = Arc::new(Hub::new(latest, self.inbox.clone(), self.credentials.clone()));
-        let stopped = stop.clone();
+        let (stopped, shared) = (stop.clone(), Arc::clone(&hub));
         thread::spawn(move || {
             block_on(stopped.run_until_cancelled(async {
                 let Err(why) = match var(BRIDGE_URL) {
-                    Some(relay) => dial::serve(&relay, &hub).await,
-                    None => direct::serve(&address, url.as_deref(), &hub).await,
+                    Some(relay) => dial::serve(&relay, &shared).await,
+                    None => direct::serve(&address, url.as_deref(), &shared).await,
                 };
-                hub.tell(Done::Failed(why)).await;
+                shared.tell(Done::Failed(why)).await;
             }))
         });
         let (mirror, next_frame) = (Mirror::default(), Instant::now());
-        self.serving = Some(Serving { mirror, snapshots, next_frame, _stop: stop.drop_guard() });
+        self.serving =
+            Some(Serving { hub, mirror, snapshots, next_frame, _stop: stop.drop_guard() });
     }
 
     /// Publishes the state, now or when [`due`](Self::due).

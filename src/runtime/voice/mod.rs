@@ -15,7 +15,7 @@ use tokio_util::sync::CancellationToken;
 
 pub use self::command::{Transcribe, transcribe};
 pub use self::transcriber::Transcriber;
-use self::transcriber::lock;
+pub(super) use self::transcriber::lock;
 use super::executor::Executor;
 use crate::app::Msg;
 use crate::domain::OpId;

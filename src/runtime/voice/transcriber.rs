@@ -201,6 +201,6 @@ fn clips(audio: impl Read + Send + Sync + 'static) -> Result<Vec<Vec<f32>>, Stri
     Ok(clips)
 }
 
-pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

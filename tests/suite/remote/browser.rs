@@ -7,6 +7,7 @@ use serde_json::json;
 use super::{Relay, started};
 use crate::harness::Sandbox;
 use crate::mock::{Answer, Gate, Provider, call};
+use crate::voice::{Web, babble, wav};
 
 const ANSWER: &str = "## Fixed\n\nThe sum was **off by one**, in `add`:\n\n```python\n\
     def add(a, b):\n    return a + b  # a comment that is much too long for the width of a phone\n```\n\n\
@@ -22,7 +23,10 @@ fn drive(name: &str, size: &str, through: impl FnOnce(Sandbox) -> Sandbox) {
         Answer::new().text_in_chunks(ANSWER, 7),
         Answer::new().text("Thinking it over").stall(&gate),
     ]);
-    let sandbox = through(Sandbox::new(&provider));
+    let whisper = Web::transcribing(|_| Ok("And sum dot p y?".into()));
+    let sandbox = Sandbox::new(&provider).with("WYCH_VOICE_ENABLED", "1");
+    let sandbox = through(sandbox.with("WHISPER_ENDPOINT_URL", &whisper.url));
+    sandbox.write("../home/speech.wav", wav(&babble(3.0, 48_000), 48_000, 1));
     sandbox.write("sum.py", "def add(a, b):\n    return a + b + 1\n");
     let (pty, link) = started(&sandbox, &[]);
     let script = concat!(env!("CARGO_MANIFEST_DIR"), "/.ci/drive_page.py");

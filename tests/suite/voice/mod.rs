@@ -21,7 +21,7 @@ use crate::harness::Sandbox;
 const ALT_V: &str = "\x1bv";
 
 /// Passes for speech: five syllables a second, of a 220 Hz tone.
-fn babble(seconds: f32, rate: usize) -> Vec<f32> {
+pub fn babble(seconds: f32, rate: usize) -> Vec<f32> {
     let times = (0..(seconds * rate as f32) as usize).map(|it| (it % rate) as f32 / rate as f32);
     times.map(|at| if at % 0.2 < 0.16 { 0.3 * (TAU * 220.0 * at).sin() } else { 0.0 }).collect()
 }
@@ -31,7 +31,7 @@ fn silence(seconds: f32, rate: usize) -> Vec<f32> {
 }
 
 /// The same 16-bit samples in each channel.
-fn wav(samples: &[f32], rate: u32, channels: u16) -> Vec<u8> {
+pub fn wav(samples: &[f32], rate: u32, channels: u16) -> Vec<u8> {
     let size = 2 * samples.len() as u32 * u32::from(channels);
     let mut bytes = [b"RIFF", &(36 + size).to_le_bytes()[..], b"WAVEfmt \x10\0\0\0\x01\0"].concat();
     bytes.extend(channels.to_le_bytes());
@@ -50,7 +50,7 @@ fn settings(sandbox: &Sandbox, voice: serde_json::Value) {
 }
 
 #[derive(Clone)]
-struct Call {
+pub struct Call {
     path: String,
     headers: HashMap<String, String>,
     body: Vec<u8>,
@@ -83,8 +83,8 @@ impl Call {
 }
 
 /// An HTTP server on loopback whose script gives the bytes of each response.
-struct Web {
-    url: String,
+pub struct Web {
+    pub url: String,
     calls: Arc<Mutex<Vec<Call>>>,
 }
 
@@ -118,7 +118,9 @@ impl Web {
     }
 
     /// Refuses a request with no audio as OpenAI does. `Err` is a status.
-    fn transcribing(mut script: impl FnMut(&Call) -> Result<String, u16> + Send + 'static) -> Self {
+    pub fn transcribing(
+        mut script: impl FnMut(&Call) -> Result<String, u16> + Send + 'static,
+    ) -> Self {
         Self::start(move |call| match call.syllables().ok_or(400).and_then(|_| script(call)) {
             Ok(text) => response(200, "", json!({ "text": text }).to_string()),
             Err(status) => response(status, "", r#"{"error": {"message": "It went wrong."}}"#),
