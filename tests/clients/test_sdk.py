@@ -343,3 +343,13 @@ async def test_hook_callbacks_see_change_and_block(project):
 
 async def test_a_family_names_its_newest_model(project):
     assert report(await run(project, model="haiku"))["model"].startswith("claude-haiku-")
+
+
+async def test_a_program_defines_a_type_of_subagent(project):
+    critic = sdk.AgentDefinition("Finds: faults.", "Be harsh.", tools=["Read"], model="haiku")
+    call = ["Agent", {"prompt": "[]", "description": "Judge", "subagent_type": "critic"}]
+    told = report(await run(project, call, agents={"critic": critic}))
+    assert "Finds: faults." in str(told["texts"])
+    assert all(it in told["results"][0] for it in ["Be harsh.", "claude-haiku", '"tools":["Read"]'])
+    with pytest.raises(Exception, match="agents.critic: wych does not support `memory`"):
+        await run(project, agents={"critic": sdk.AgentDefinition("a", "b", memory="user")})

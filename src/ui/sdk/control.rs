@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{Sdk, hooks, servers};
+use super::{Sdk, agents, hooks, servers};
 use crate::agent::Core;
 use crate::domain::settings::Change;
 use crate::ui::client::Cx;
@@ -11,8 +11,8 @@ use crate::ui::context;
 use crate::ui::setup::models;
 
 /// Keys of `initialize` that change what a program may rely on, and that wych has nothing for.
-const UNSUPPORTED: [&str; 5] =
-    ["agents", "sdkMcpServers", "systemPrompt", "appendSystemPrompt", "jsonSchema"];
+const UNSUPPORTED: [&str; 4] =
+    ["sdkMcpServers", "systemPrompt", "appendSystemPrompt", "jsonSchema"];
 
 pub fn response(request_id: &Value, answer: Result<Value, String>) -> Value {
     let response = match answer {
@@ -62,6 +62,11 @@ impl Sdk {
     fn initialize(&mut self, request: &Value, core: &mut Core) -> Result<Value, String> {
         if let Some(key) = UNSUPPORTED.into_iter().find(|key| !request[key].is_null()) {
             return Err(format!("wych does not support `{key}` in the request initialize."));
+        }
+        for agent in agents::read(&request["agents"])? {
+            let known = &mut core.shared.library.agents;
+            known.retain(|it| !it.name.eq_ignore_ascii_case(&agent.name));
+            known.insert(known.partition_point(|it| it.name < agent.name), agent);
         }
         for hook in hooks::read(&request["hooks"])? {
             core.shared.hooks.register(hook);

@@ -2,6 +2,7 @@
 //!
 //! Until a program's first control request, its input and events are those of any headless run.
 
+mod agents;
 mod control;
 mod events;
 mod hooks;
