@@ -1,5 +1,6 @@
 //! Records through the system's audio library. Everything here blocks.
 
+use std::fmt::Display;
 use std::sync::mpsc;
 
 use cpal::traits::{DeviceTrait, HostTrait, StreamTrait};
@@ -25,8 +26,12 @@ pub fn find(id: Option<&str>) -> Result<cpal::Device, String> {
             id.parse().ok().and_then(|it| host.device_by_id(&it)).ok_or_else(|| not_found(id))
         }
         None => {
-            let device = host.default_input_device().filter(DeviceTrait::supports_input);
-            device.ok_or_else(|| format!("No microphone: the system has none. {OTHER_WAYS}"))
+            let none = |why: &dyn Display| format!("No microphone: {why} {OTHER_WAYS}");
+            let device =
+                host.default_input_device().ok_or_else(|| none(&"the system has none."))?;
+            // ALSA always has a default, and only opening it shows whether it records.
+            device.default_input_config().map_err(|error| none(&error))?;
+            Ok(device)
         }
     }
 }
