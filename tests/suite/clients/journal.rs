@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 use super::peer::{ASKS, Peer};
 use crate::harness::{Pty, Sandbox};
 use crate::mock::{Answer, Provider, call, say};
+use crate::remote::page::{Page, link};
 
 const PROMPTS: [&str; 2] = ["change it", "thank you"];
 /// What shows that an edit, and then a command, waits for approval.
@@ -76,6 +77,22 @@ fn plain(sandbox: &Sandbox) {
     assert_eq!(pty.finish(), 0);
 }
 
+fn page(sandbox: &Sandbox) {
+    let mut pty = Pty::wych(sandbox, &[]);
+    pty.submit("/rc start");
+    let mut page = Page::open(&link(&pty));
+    page.prompt(PROMPTS[0]);
+    for title in ["Edit a.txt?", "Run this command?"] {
+        let question = page.question(title);
+        page.send(json!({ "type": "choose", "question": question["id"], "slot": 0 }));
+    }
+    for (answer, next) in [(ANSWERS[0], PROMPTS[1]), (ANSWERS[1], "/exit")] {
+        page.until(|page| page.items.concat().contains(answer) && page.panel["activity"] == "");
+        page.prompt(next);
+    }
+    assert_eq!(pty.finish(), 0);
+}
+
 fn headless(sandbox: &Sandbox) {
     let line = |text| json!({ "type": "user", "message": { "role": "user", "content": text } });
     let input = PROMPTS.map(|text| line(text).to_string()).join("\n");
@@ -104,8 +121,8 @@ fn acp(sandbox: &Sandbox) {
 fn every_front_end_writes_the_same_journal() {
     let expected = journal_after(headless);
     assert_eq!(expected.iter().filter(|entry| entry["entry"]["type"] == "message").count(), 12);
-    let others: [(_, fn(&Sandbox)); 4] =
-        [("TUI", tui), ("plain", plain), ("SDK", sdk), ("ACP", acp)];
+    let others: [(_, fn(&Sandbox)); 5] =
+        [("TUI", tui), ("plain", plain), ("page", page), ("SDK", sdk), ("ACP", acp)];
     for (name, converse) in others {
         let journal = journal_after(converse);
         journal.iter().zip(&expected).for_each(|(got, wanted)| assert_eq!(got, wanted, "{name}"));

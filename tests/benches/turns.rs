@@ -1,6 +1,5 @@
-//! What checkpoints add to a tool turn, in a one-file project and in one of 50,000 files. It runs
-//! the binary (`WYCH_BIN`, or else the one that Cargo built) against a scripted model, with
-//! checkpoints and without, and times each turn from one request to the next.
+//! What the sandbox and checkpoints add to a tool turn. It runs the binary (`WYCH_BIN`, or else the
+//! one that Cargo built) against a scripted model, and times each turn from one request to the next.
 #![allow(clippy::disallowed_methods, clippy::disallowed_types, clippy::disallowed_macros)]
 
 #[allow(dead_code, unused_imports)]
@@ -18,10 +17,22 @@ use serde_json::json;
 use wych::domain::Api;
 
 const TURNS: usize = 41;
+const YOLO: &str = "bypassPermissions";
+/// Gives the sandbox something to hide.
+const LIVE_IN: &str =
+    "mkdir -p .ssh .aws .config/gh .cargo/{registry,git} .npm; touch .npmrc .bashrc";
 
 type Turn = fn(usize) -> Answer;
 
 fn main() {
+    let project = tempfile::tempdir().unwrap();
+    assert!(
+        Command::new("git").args(["init", "-q"]).arg(project.path()).status().unwrap().success()
+    );
+    let time = |mode| run(project.path(), |turn| bash(format!("hash -r; echo {turn}")), 0, mode).1;
+    let (bare, confined) = (time(YOLO), time("sandboxed"));
+    println!("a command: median {bare:.2?}, and {confined:.2?} in the sandbox");
+
     let cases: [(&str, Turn); 4] = [
         ("a command that only reads", |turn| bash(format!("echo {turn}"))),
         ("a command that may write", |turn| bash(format!("hash -r; echo {turn}"))),
@@ -35,8 +46,8 @@ fn main() {
         plant(project.path(), files);
         println!("{files} files: median without, with, added; the very first turn with");
         for (label, turn) in cases {
-            let (_, without) = run(project.path(), turn, 0);
-            let (first, with) = run(project.path(), turn, 2048);
+            let (_, without) = run(project.path(), turn, 0, YOLO);
+            let (first, with) = run(project.path(), turn, 2048, YOLO);
             let added = with.saturating_sub(without);
             println!("  {label:<30} {without:>9.2?} {with:>9.2?} {added:>9.2?} {first:>9.2?}");
         }
@@ -60,10 +71,14 @@ fn plant(root: &Path, files: usize) {
 }
 
 /// The first turn, and the median of the others.
-fn run(project: &Path, turn: Turn, limit_mb: u64) -> (Duration, Duration) {
+fn run(project: &Path, turn: Turn, limit_mb: u64, mode: &str) -> (Duration, Duration) {
     let home = tempfile::tempdir().unwrap();
+    assert!(
+        Command::new("bash").args(["-ec", LIVE_IN]).current_dir(&home).status().unwrap().success()
+    );
     let settings = json!({"checkpoint_limit_mb": limit_mb});
-    fs::write(home.path().join("settings.json"), settings.to_string()).unwrap();
+    fs::create_dir(home.path().join(".wych")).unwrap();
+    fs::write(home.path().join(".wych/settings.json"), settings.to_string()).unwrap();
     drop(fs::remove_file(project.join("written")));
     let ((arrivals, times), mut count) = (mpsc::channel(), 0);
     let provider = Provider::new(move |_| {
@@ -73,12 +88,18 @@ fn run(project: &Path, turn: Turn, limit_mb: u64) -> (Duration, Duration) {
     });
     let binary = env::var("WYCH_BIN").unwrap_or_else(|_| env!("CARGO_BIN_EXE_wych").into());
     let mut wych = Command::new(fs::canonicalize(binary).unwrap());
-    wych.args(["--yolo", "Go"]).current_dir(project).stdin(Stdio::null()).env_clear();
-    wych.envs([("HOME", home.path()), ("WYCH_HOME", home.path())]);
+    wych.args(["--permission-mode", mode, "Go"])
+        .current_dir(project)
+        .stdin(Stdio::null())
+        .env_clear();
+    wych.env("HOME", home.path());
     wych.envs([("PATH", "/usr/bin:/bin"), ("WYCH_NO_PROBE", "1")]);
     let output = wych.envs(provider.env(Api::AnthropicMessages)).output().unwrap();
     let said = String::from_utf8_lossy(&output.stderr);
-    assert!(output.status.success() && !said.contains("checkpoint"), "{said}");
+    assert!(
+        output.status.success() && !said.contains("checkpoint") && !said.contains("Denied"),
+        "{said}"
+    );
 
     let times: Vec<_> = times.try_iter().collect();
     let mut turns: Vec<_> = times.windows(2).map(|pair| pair[1] - pair[0]).collect();
