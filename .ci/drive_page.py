@@ -50,7 +50,8 @@ def converse(page: Page, name: str) -> None:
     expect(page.locator("#items img, #items a[href]")).to_have_count(0)
     expect(page.locator("#busy")).to_be_hidden()
     expect(page.locator(".prompt")).to_have_count(1)
-    assert page.evaluate("() => sockets.length") > 1
+    page.wait_for_function("() => sockets.length > 1 && sockets.at(-1).readyState === 1")
+    expect(page.locator("#trouble")).to_be_hidden()
     picture(page, f"{name}-answer")
     microphone = page.get_by_label("Dictate")
     microphone.click()
