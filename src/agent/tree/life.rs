@@ -98,9 +98,10 @@ impl Core {
         let (parent, Some(caller)) = (child.charter.parent, &child.charter.caller) else { return };
         let op = caller.op;
         if self.agent_of(parent).is_waiting_for(op) {
-            let report = Report::Finished(report::outcome(child, &ending, self.now));
+            let sandbox = self.shared.policy.sandbox;
+            let report = Report::Finished(report::outcome(child, &ending, self.now, sandbox));
             self.act(parent, |agent, cx| agent.receive(op, report, cx));
-        } else if let Some(work) = report::work(child) {
+        } else if let Some(work) = report::work(child, Sandbox::Off) {
             self.outputs
                 .push(Output::Event(Event::Warned(format!("Agent {id} has ended. {work}"))));
         }

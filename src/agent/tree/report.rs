@@ -6,6 +6,7 @@ use super::Child;
 use crate::agent::{Ending, prompt};
 use crate::domain::worktree::Worktree;
 use crate::domain::{Fact, Outcome, Role, Stamp};
+use crate::policy::Sandbox;
 
 /// Files that are named in the report of a subagent that did not finish.
 const MAX_NAMED_FILES: usize = 20;
@@ -35,8 +36,8 @@ pub fn shortfall(ending: &Ending) -> Option<String> {
     })
 }
 
-pub(super) fn outcome(child: &Child, ending: &Ending, now: Stamp) -> Outcome {
-    let (words, work) = (child.last_words(), work(child));
+pub(super) fn outcome(child: &Child, ending: &Ending, now: Stamp, sandbox: Sandbox) -> Outcome {
+    let (words, work) = (child.last_words(), work(child, sandbox));
     let outcome = match shortfall(ending) {
         None => {
             let words =
@@ -56,17 +57,24 @@ pub(super) fn outcome(child: &Child, ending: &Ending, now: Stamp) -> Outcome {
     outcome.with(Fact::Delegated(child.tally(now)))
 }
 
-/// Where the changes are that it made in a worktree of its own, if it made any.
-pub(super) fn work(child: &Child) -> Option<String> {
+/// Where the changes are that it made in a worktree of its own, if it made any. `sandbox` is
+/// that of whoever is to bring them in.
+pub(super) fn work(child: &Child, sandbox: Sandbox) -> Option<String> {
     let Worktree { root, origin, base, .. } = child.bounds.worktree()?;
     let quoted =
         |path: &Path| shlex::try_quote(&path.to_string_lossy()).unwrap_or_default().into_owned();
     let (root, origin) = (quoted(root), quoted(origin));
+    let removal = match sandbox {
+        Sandbox::On => {
+            format!("\nOnly a command outside the sandbox can remove the worktree {root}.")
+        }
+        Sandbox::Off | Sandbox::Missing => format!(" && git worktree remove --force {root}"),
+    };
     Some(match child.work.as_ref().map(Option::as_ref).transpose()? {
         Err(why) => format!("Its worktree {root} is kept, as its changes could not be read. {why}"),
         Ok(work) => format!(
             "Its changes ({work}) are only in its worktree. To bring them in, run in {origin}:\n\
-             git diff-tree -p --binary {base} {} | git apply && git worktree remove --force {root}",
+             git diff-tree -p --binary {base} {} | git apply{removal}",
             work.commit
         ),
     })

@@ -190,3 +190,16 @@ fn git_is_never_run_inside_a_repository_that_a_child_made() {
     assert!(results(&provider, "lead")[0].contains("holds a new repository"));
     assert_eq!(leftovers(&sandbox), 2);
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_parent_in_the_sandbox_is_not_told_to_remove_what_it_cannot() {
+    let provider = play([
+        ("lead", vec![isolated(), say("Over.")]),
+        ("child", vec![write("b.txt", "x"), say("Did it.")]),
+    ]);
+    let sandbox = repository(&provider);
+    sandbox.run(&["-p", "lead", "--permission-mode", "sandboxed"]);
+    let told = results(&provider, "lead");
+    assert!(told[0].contains("| git apply\n") && !told[0].contains("--force"), "{told:?}");
+}

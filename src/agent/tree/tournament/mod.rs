@@ -17,7 +17,7 @@ use crate::domain::library::AgentDefinition;
 use crate::domain::undo::Scope;
 use crate::domain::worktree::{Done, Job, Keeps, Work, Worktree};
 use crate::domain::{Block, Cmd, Message, Model, OpId, Role};
-use crate::policy::Mode;
+use crate::policy::{Mode, Sandbox};
 use crate::tools::agent::Task;
 use crate::tools::ask_user_question;
 
@@ -314,7 +314,7 @@ impl Core {
 
 fn trouble(child: &Child) -> Option<String> {
     match &child.work {
-        Err(_) => super::report::work(child),
+        Err(_) => super::report::work(child, Sandbox::Off),
         Ok(_) => child.ending().and_then(shortfall),
     }
 }
