@@ -47,7 +47,8 @@ pub fn row(screen: &Screen, core: &Core) -> Row {
         figures = super::context::gauge(agent.fill(), theme);
     }
     if cost_usd > 0.0 {
-        figures.push(&format!(" · ${cost_usd:.2}"), theme.dim);
+        let gap = if figures.is_empty() { "" } else { " · " };
+        figures.push(&format!("{gap}${cost_usd:.2}"), theme.dim);
     }
     let width = usize::from(screen.look.columns);
     let room = width.saturating_sub(line.width() + 2);

@@ -53,6 +53,19 @@ fn rewind_lists_prompts_previews_and_gives_the_prompt_back() {
 }
 
 #[test]
+fn the_footer_has_no_gap_once_the_only_prompt_is_taken_back() {
+    let work = Work::new();
+    let mut wych = open(&work);
+    turn(&work, &mut wych, "alpha", write("a", "1\n"));
+    wych.submit("/undo");
+    overlay(&wych, "Go back to before \"alpha\"?");
+    wych.send("\r");
+    wych.wait_for("Deleted a");
+    wych.wait("a footer without the gauge", |screen| !screen.contents().contains("% context"));
+    assert!(!wych.screen().contents().contains("·  ·"));
+}
+
+#[test]
 fn enter_alone_changes_nothing_after_a_conflict() {
     let work = Work::new();
     work.turn("Go", [write("a", "agent\n")]);
