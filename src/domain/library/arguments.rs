@@ -57,7 +57,8 @@ impl Values<'_> {
         let mut filled = parts.next().unwrap_or_default().to_owned();
         for part in parts {
             let (name, rest) = name(part);
-            match self.value(name, is_command) {
+            let quote = if is_command { open_quote(&filled) } else { None };
+            match self.value(name, is_command, quote) {
                 Some(value) => filled.extend([&value, rest]),
                 None => filled.extend(["$", part]),
             }
@@ -65,10 +66,14 @@ impl Values<'_> {
         filled
     }
 
-    fn value(&mut self, name: &str, is_command: bool) -> Option<String> {
-        let word = |word: &str| match is_command {
-            true => shlex::try_quote(word).map(Cow::into_owned).unwrap_or_default(),
-            false => word.to_owned(),
+    fn value(&mut self, name: &str, is_command: bool, quote: Option<char>) -> Option<String> {
+        let word = |word: &str| match quote {
+            Some('"') => ['\\', '"', '$', '`']
+                .into_iter()
+                .fold(word.to_owned(), |word, c| word.replace(c, &format!("\\{c}"))),
+            Some(_) => word.replace('\'', r"'\''"),
+            None if is_command => shlex::try_quote(word).map(Cow::into_owned).unwrap_or_default(),
+            None => word.to_owned(),
         };
         let Self { skill, words, .. } = &*self;
         let value = match name {
@@ -90,6 +95,33 @@ impl Values<'_> {
         self.is_used = true;
         Some(value)
     }
+}
+
+/// The quote that is open at the end of `command`, which may be the start of a longer one.
+fn open_quote(command: &str) -> Option<char> {
+    let mut open: Vec<char> = Vec::new();
+    let (mut chars, mut before) = (command.chars(), ' ');
+    while let Some(c) = chars.next() {
+        match (open.last().copied(), c) {
+            (Some('\''), '\'') | (Some('"'), '"') | (Some('('), ')') | (Some('#'), '\n') => {
+                open.pop();
+            }
+            (Some('\'' | '#'), _) => {}
+            (_, '\\') => {
+                chars.next();
+            }
+            (Some('`'), '`') => {
+                open.pop();
+            }
+            (Some('"'), '(') if before == '$' => open.push(c),
+            (Some('"'), _) if c != '`' => {}
+            (_, '\'' | '"' | '(' | '`') => open.push(c),
+            (_, '#') if before.is_whitespace() => open.push(c),
+            _ => {}
+        }
+        before = c;
+    }
+    open.pop().filter(|c| matches!(*c, '\'' | '"'))
 }
 
 /// Splits what follows a `$` into `name`, `{name}` or `ARGUMENTS[2]`, and the rest.

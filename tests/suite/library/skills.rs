@@ -20,6 +20,17 @@ fn a_skill_and_a_command_from_the_settings_are_headless_prompts() {
 }
 
 #[test]
+fn an_argument_reaches_a_command_unchanged_inside_its_quotes() {
+    let provider = Provider::script([say("a")]);
+    let sandbox = Sandbox::new(&provider);
+    let body = r#"A !`echo "<$ARGUMENTS>"` B !`echo '<$ARGUMENTS>'` C !`echo "<$(echo $0)>"`"#;
+    sandbox.write(".claude/commands/say.md", body);
+    sandbox.run(&["--allowed-tools=Bash", "/say it's $HOME"]);
+    let all = told(&provider, 0);
+    assert!(all.contains("A <it's $HOME> B <it's $HOME> C <it's>"), "{all}");
+}
+
+#[test]
 fn a_projects_allowed_tools_need_trust_and_last_one_turn() {
     let touch = || call("Bash", json!({"command": "touch later"}));
     let provider = Provider::script([say("a"), say("b"), touch(), say("c")]);
