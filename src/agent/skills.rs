@@ -38,6 +38,10 @@ struct Use {
     typed: Option<String>,
     /// Whether `filled` is now the report of its subagent.
     has_forked: bool,
+    /// Those that it mentions and that are still to be read, after its commands.
+    files: Vec<String>,
+    /// Those that could be read, each by its name.
+    attached: Vec<(String, Outcome)>,
 }
 
 impl Shared {
@@ -104,7 +108,7 @@ impl Agent {
                 (turn.phase, turn.skills.running) = (Phase::Working(batch), Some(next));
                 return true;
             }
-            let Use { skill, filled, typed, has_forked } = next;
+            let Use { skill, filled, typed, has_forked, attached, .. } = next;
             let text = prompt::skill(&skill, &filled.join([]), typed.is_some(), has_forked);
             match typed {
                 None => self.notify(text),
@@ -112,7 +116,13 @@ impl Agent {
                 Some(line) => {
                     let prompt =
                         self.inbox.iter_mut().rfind(|it| it.is_prepared && it.text == line);
-                    prompt.into_iter().for_each(|it| it.attachments.push(Block::notice(&text)));
+                    let Some(sent) = prompt else { continue };
+                    sent.attachments.push(Block::notice(&text));
+                    for (path, Outcome { text, images, facts, .. }) in attached {
+                        sent.attachments.push(Block::notice(prompt::attached(&path, &text)));
+                        sent.attachments.extend(images.into_iter().map(Block::Image));
+                        sent.facts.extend(facts);
+                    }
                 }
             }
         }
@@ -125,7 +135,13 @@ impl Skills {
     /// own, whose results are no part of the history.
     pub(super) fn close(&mut self, batch: &Batch, cx: &mut Context) -> bool {
         if let Some(mut running) = self.running.take() {
+            let reads = batch.outcomes().skip(running.filled.commands.len());
+            let read = mem::take(&mut running.files).into_iter().zip(reads);
+            let read = read.filter(|(_, (_, outcome))| !outcome.is_error);
+            running.attached.extend(read.map(|(path, (_, outcome))| (path, outcome.clone())));
             let outputs = batch.outcomes().map(|(_, outcome)| outcome.text.trim_end().to_owned());
+            let outputs =
+                outputs.take(if running.has_forked { 1 } else { running.filled.commands.len() });
             running.filled = Filled { texts: vec![running.filled.join(outputs)], commands: vec![] };
             self.waiting.push_front(running);
             return false;
@@ -147,7 +163,10 @@ impl Skills {
             self.allow(Rule::reading(folder), cx);
         }
         let filled = skill.fill(args, &cx.shared.session);
-        self.waiting.push_back(Use { skill, filled, typed, has_forked: false });
+        let line = typed.as_deref().filter(|_| !skill.forks);
+        let files = line.map(|line| filled.files(line)).unwrap_or_default();
+        let attached = Vec::new();
+        self.waiting.push_back(Use { skill, filled, typed, has_forked: false, files, attached });
     }
 
     fn allow(&mut self, rule: Rule, cx: &mut Context) {
@@ -157,14 +176,15 @@ impl Skills {
 }
 
 impl Use {
-    /// Its commands, and after those its subagent.
+    /// Its commands and files, and after those its subagent.
     fn calls(&mut self, can_fork: bool, cx: &mut Context) -> Vec<Block> {
         let mut call = |name: &str, input: Value| {
             let id = format!("skill-{}", json!(cx.shared.ops.fresh()));
             Block::ToolCall(ToolCall { id, name: name.into(), input })
         };
         let commands = self.filled.commands.iter();
-        let calls: Vec<_> = commands.map(|it| call("Bash", json!({ "command": it }))).collect();
+        let mut calls: Vec<_> = commands.map(|it| call("Bash", json!({ "command": it }))).collect();
+        calls.extend(self.files.iter().map(|it| call("Read", json!({ "file_path": it }))));
         if !calls.is_empty() || !self.skill.forks || !can_fork || self.has_forked {
             return calls;
         }

@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use super::{Piece, Skill};
 
 const ALL: &str = "ARGUMENTS";
+const MAX_FILES: usize = 20;
 
 /// A skill's body with its places filled.
 #[derive(Clone, Debug, PartialEq)]
@@ -45,6 +46,18 @@ impl Skill {
 }
 
 impl Filled {
+    /// Each `@path` in it that is not in `typed`, whose own are attached as any prompt's are.
+    pub fn files(&self, typed: &str) -> Vec<String> {
+        let (mut files, own): (Vec<String>, Vec<&str>) = (Vec::new(), mentions(typed).collect());
+        for path in self.texts.iter().flat_map(|text| mentions(text)) {
+            if files.len() < MAX_FILES && !own.contains(&path) && files.iter().all(|it| it != path)
+            {
+                files.push(path.into());
+            }
+        }
+        files
+    }
+
     pub fn join(&self, outputs: impl IntoIterator<Item = String>) -> String {
         let mut outputs = outputs.into_iter();
         self.texts.iter().map(|text| text.clone() + &outputs.next().unwrap_or_default()).collect()
@@ -95,6 +108,14 @@ impl Values<'_> {
         self.is_used = true;
         Some(value)
     }
+}
+
+/// Only those with a `.` or a `/`: `@param` and `@someone` are common in prompts.
+fn mentions(text: &str) -> impl Iterator<Item = &str> {
+    text.split_whitespace()
+        .filter_map(|word| word.trim_start_matches('(').strip_prefix('@'))
+        .map(|word| word.trim_end_matches(['.', ',', ';', ':', '!', '?', ')']))
+        .filter(|path| path.contains(['.', '/']))
 }
 
 /// The quote that is open at the end of `command`, which may be the start of a longer one.

@@ -31,6 +31,20 @@ fn an_argument_reaches_a_command_unchanged_inside_its_quotes() {
 }
 
 #[test]
+fn a_command_attaches_the_files_that_it_mentions_and_may_read() {
+    let provider = Provider::script([say("a")]);
+    let sandbox = Sandbox::new(&provider);
+    sandbox.write("a.txt", "first text");
+    sandbox.write("b.txt", "second text");
+    sandbox.write("c.txt", "denied text");
+    sandbox.write(".claude/commands/go.md", "!`echo hi` See @a.txt, @none.txt, @c.txt and @$0.");
+    assert_eq!(sandbox.run(&["--disallowedTools", "Read(c.txt)", "/go b.txt"]).stdout, "a\n");
+    let all = told(&provider, 0);
+    assert!(all.contains("hi See @a.txt") && !all.contains("denied text"), "{all}");
+    assert_eq!(["first text", "second text"].map(|it| all.matches(it).count()), [1, 1]);
+}
+
+#[test]
 fn a_projects_allowed_tools_need_trust_and_last_one_turn() {
     let touch = || call("Bash", json!({"command": "touch later"}));
     let provider = Provider::script([say("a"), say("b"), touch(), say("c")]);
