@@ -80,7 +80,14 @@ async fn at_stake(worktree: &Worktree, shell: &Shell) -> Result<Option<String>, 
     list.extend(["--branches", "--tags", "--remotes", "--"]);
     let commits = git.run(&list).await?.parse().map_err(|_| "git rev-list gave no count")?;
 
-    let parts = [(files, "uncommitted file"), (commits, "unmerged commit")];
+    // A second wych that starts here makes its own in an ignored folder, which git would delete.
+    let listed = git.run(&["worktree", "list", "--porcelain"]).await?;
+    let roots = listed.lines().filter_map(|line| line.strip_prefix("worktree ")).map(Path::new);
+    let top = worktree.root.as_path();
+    let inner = roots.filter(|root| *root != top && root.starts_with(top) && root.exists()).count();
+
+    let parts =
+        [(files, "uncommitted file"), (commits, "unmerged commit"), (inner, "other worktree")];
     let parts = parts.into_iter().filter(|(count, _)| *count > 0);
     let parts: Vec<_> = parts.map(|(count, what)| counted(count, what)).collect();
     Ok((!parts.is_empty()).then(|| parts.join(" and ")))

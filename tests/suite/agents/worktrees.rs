@@ -66,6 +66,7 @@ fn only_a_worktree_without_work_of_its_own_is_removed_unasked() {
         ("touch ignored", None),
         ("echo x > b.txt && git add . && git commit -qm b && git -C ../.. merge -q work", None),
         ("echo x > b.txt", Some("1 uncommitted file.")),
+        ("git worktree add -q --detach ignored", Some("1 other worktree.")),
         ("git commit -q --allow-empty -m b", Some("1 unmerged commit.")),
         (
             "git commit -q --allow-empty -m b && git checkout -q --detach main",
@@ -80,7 +81,7 @@ fn only_a_worktree_without_work_of_its_own_is_removed_unasked() {
         sandbox.run(&["-p", "lead", "--yolo"]);
         let told = results(&provider, "lead");
         assert!(told[2].contains(held.unwrap_or("is removed")), "{work}: {told:?}");
-        assert_eq!(leftovers(&sandbox), usize::from(held.is_some()), "{work}");
+        assert_eq!(leftovers(&sandbox) > 0, held.is_some(), "{work}");
         assert_eq!(git(&sandbox, "branch --list work").is_empty(), held.is_none());
     }
 }
