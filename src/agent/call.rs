@@ -163,7 +163,17 @@ impl Call {
         let servers = mcp::View { servers: &shared.mcp, toolset, policy: &shared.policy };
         let (home, equipment) = (&shared.policy.home, &shared.equipment);
         let built_in = || toolset.plan(&self.call, Place { dir: &memory.dir, home, equipment });
-        servers.plan(&self.call).unwrap_or_else(built_in)
+        let mut plan = servers.plan(&self.call).unwrap_or_else(built_in);
+        // A language server is not confined, and would run a build script that the model wrote.
+        let analyse = Effect::Reach(Reach::Analyse);
+        if let Plan::Run(effects) = &mut plan
+            && shared.policy.sandbox == crate::policy::Sandbox::On
+            && self.call.name == "LSP"
+            && !effects.contains(&analyse)
+        {
+            effects.push(analyse);
+        }
+        plan
     }
 
     fn resolve(&self, memory: &Memory, cx: &mut Context) -> Stage {

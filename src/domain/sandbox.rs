@@ -85,6 +85,8 @@ impl fmt::Display for Grant {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Confinement {
     pub workspace: Vec<PathBuf>,
+    /// Those of them that stay as they are, while the command works in a worktree of theirs.
+    pub originals: Vec<PathBuf>,
     pub home: PathBuf,
     pub wych_home: PathBuf,
     /// Under a deny or ask rule for reading.

@@ -13,6 +13,7 @@ use crate::domain::worktree::Worktree;
 #[must_use]
 pub struct Bound {
     folders: usize,
+    originals: usize,
     rules: Vec<(List, Rule)>,
 }
 
@@ -20,10 +21,12 @@ impl Policy {
     /// Makes the last of `worktrees` the project, in which every rule holds as it does in the
     /// original, and denies what is `refused`. Each worktree was made from the one before it.
     pub fn bind(&mut self, worktrees: &[Worktree], refused: &[Rule]) -> Bound {
-        let mut bound = Bound { folders: 0, rules: Vec::new() };
+        let mut bound = Bound { folders: 0, originals: self.originals.len(), rules: Vec::new() };
         for worktree in worktrees {
             let mut folders: Vec<_> =
                 self.workspace.iter().filter_map(|folder| worktree.mirror(folder)).collect();
+            let left = self.workspace.iter().filter(|folder| worktree.mirror(folder).is_some());
+            self.originals.extend(left.cloned());
             if folders.is_empty() {
                 folders.push(worktree.root.clone());
             }
@@ -48,6 +51,7 @@ impl Policy {
     /// Leaves the rules that the user has added meanwhile.
     pub fn unbind(&mut self, bound: Bound) {
         self.workspace.drain(..bound.folders);
+        self.originals.truncate(bound.originals);
         bound.rules.iter().for_each(|(list, rule)| remove_last(self.list_mut(*list), rule));
     }
 

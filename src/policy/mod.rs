@@ -41,6 +41,9 @@ pub struct Policy {
     pub deny: Vec<Rule>,
     /// The project, then any added folders. Like the two homes, with symlinks resolved.
     pub workspace: Vec<PathBuf>,
+    /// Those of them that the acting agent has left for a worktree.
+    #[serde(default)]
+    pub originals: Vec<PathBuf>,
     /// The user's home.
     pub home: PathBuf,
     pub wych_home: PathBuf,

@@ -81,6 +81,7 @@ impl Policy {
         grants.extend(named.map(Grant::Read));
         Confinement {
             workspace: workspace.clone(),
+            originals: self.originals.clone(),
             home: home.clone(),
             wych_home: wych_home.clone(),
             hidden,

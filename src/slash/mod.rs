@@ -179,6 +179,11 @@ fn say(told: String, screen: &mut Screen) {
     }
 }
 
+/// Whether there is a built-in or a custom command of that name.
+pub fn exists(name: &str, core: &Core) -> bool {
+    find(name).is_some() || custom::find(name, core).is_some()
+}
+
 pub fn find(name: &str) -> Option<&'static Command> {
     COMMANDS.iter().copied().find(|it| it.name == name || it.aliases.contains(&name))
 }

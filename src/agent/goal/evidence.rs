@@ -29,7 +29,14 @@ pub fn is_grounded(evidence: &str, history: &[Arc<Message>]) -> bool {
         pair[0].calls().any(|call| {
             worked(call).is_some_and(|outcome| {
                 let mut lines = outcome.text.lines().rev().take(MAX_LINES);
+                // What a subagent did is known only from its report.
+                let report =
+                    outcome.text.split_whitespace().filter(|_| call.name == tools::agent::NAME);
+                let report = report.map(|word| word.trim_matches(|c: char| !c.is_alphanumeric()));
                 names(&outcome.facts)
+                    || report
+                        .filter(|it| it.contains(['.', '/']))
+                        .any(|it| quotes(it, MIN_QUOTE_CHARS))
                     || commands(call).iter().any(|it| quotes(it, MIN_QUOTE_CHARS))
                     || lines.any(|line| quotes(line.trim(), MIN_LINE_CHARS))
             })

@@ -90,7 +90,7 @@ pub fn turn_ended(ending: &Ending, unsent: &[String], core: &Core, screen: &mut 
 pub(super) fn give_back(core: &Core, screen: &mut Screen) {
     let is_command = |text: &String| {
         let name = text.strip_prefix('/').and_then(|line| line.split_whitespace().next());
-        shell_command(text).is_some() || name.and_then(slash::find).is_some()
+        shell_command(text).is_some() || name.is_some_and(|name| slash::exists(name, core))
     };
     let (commands, prompts): (Vec<_>, Vec<_>) =
         screen.composer.outbox.drain().into_iter().partition(is_command);

@@ -96,6 +96,14 @@ fn from_claude(values: &Value) -> Value {
     });
     let mut ours = only_hooks(values);
     ours[PERMISSIONS] = kept.into();
+    if let Some(style) = values["outputStyle"].as_str() {
+        ours["output_style"] = style.into();
+    }
+    // A key there is for that program itself, and not for the commands that a model runs.
+    let variables = values["env"].as_object().into_iter().flatten();
+    for (name, value) in variables.filter(|it| !crate::domain::KEY_NAMES.contains(&it.0.as_str())) {
+        ours["env"][name] = value.as_str().map_or_else(|| value.to_string(), Into::into).into();
+    }
     if let Some(is_off) = values["disableAllHooks"].as_bool() {
         ours["disable_hooks"] = is_off.into();
     }

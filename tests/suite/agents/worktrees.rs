@@ -204,3 +204,19 @@ fn a_parent_in_the_sandbox_is_not_told_to_remove_what_it_cannot() {
     let told = results(&provider, "lead");
     assert!(told[0].contains("| git apply\n") && !told[0].contains("--force"), "{told:?}");
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn the_sandbox_keeps_a_child_in_a_worktree_from_the_original() {
+    let line =
+        r#"echo x >own.txt; o=$(git rev-parse --git-common-dir); cd "$o/.." && touch marker"#;
+    let provider = play([
+        ("lead", vec![isolated(), say("Over.")]),
+        ("child", vec![call("Bash", json!({ "command": format!("sh -c '{line}'") })), say("Did.")]),
+    ]);
+    let sandbox = repository(&provider);
+    sandbox.run(&["-p", "lead", "--permission-mode", "sandboxed"]);
+    assert_eq!(sandbox.read("marker"), None);
+    let told = results(&provider, "child");
+    assert!(told[0].contains("Read-only file system") || told[0].contains("Denied"), "{told:?}");
+}

@@ -136,3 +136,21 @@ fn keys_that_wych_made_are_secrets() {
     let key = Effect::Read(policy.wych_home.join("ssh/staging"));
     assert_eq!(kind(&decide(&policy, "Read", key)), "ask");
 }
+
+#[test]
+fn in_the_sandbox_a_language_server_asks_even_in_a_trusted_folder() {
+    use crate::harness::{Driver, boot, tool_call};
+    for (mode, sandbox, starts) in [
+        (Mode::Sandboxed, wych::policy::Sandbox::On, false),
+        (Mode::Default, Default::default(), true),
+    ] {
+        let mut boot = boot(80, 24);
+        (boot.policy.sandbox, boot.config.found.trusts_all) = (sandbox, true);
+        boot.policy.mode = mode;
+        let mut driver = Driver::new(boot);
+        driver.submit("go");
+        let input = serde_json::json!({ "action": "diagnostics", "file": "a.rs" });
+        driver.answer(vec![tool_call("a", "LSP", input)]);
+        assert_eq!(!driver.jobs()[0].1.dry_run, starts);
+    }
+}

@@ -142,3 +142,16 @@ fn completions_work_in_bash_and_the_manual_lists_the_flags() {
     assert_eq!(bash.unwrap().stdout, b"--max-budget-usd\n");
     assert!(sandbox.run(&["man"]).stdout.contains(r"\-\-max\-budget\-usd"));
 }
+
+#[test]
+fn claude_codes_variables_reach_commands_and_its_keys_do_not() {
+    let echo =
+        crate::mock::call("Bash", json!({ "command": "echo \"$FOO $N [$OPENAI_API_KEY]\"" }));
+    let provider = crate::mock::Provider::script([echo, crate::mock::say("Done.")]);
+    let sandbox = Sandbox::new(&provider);
+    let env = json!({ "FOO": "bar", "N": 1, "OPENAI_API_KEY": "theirs" });
+    let settings = json!({ "env": env, "outputStyle": "Explanatory" });
+    sandbox.write("../home/.claude/settings.json", settings.to_string());
+    assert!(!sandbox.run(&["--yolo", "go"]).stderr.contains("style"));
+    assert_eq!(provider.request(1).tool_results()[0].text.trim(), "bar 1 []");
+}

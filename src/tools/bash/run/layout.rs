@@ -42,6 +42,7 @@ pub fn of(
     draft.put(wych_home.clone(), Access::Hidden);
     SHOWN_OF_WYCH.iter().for_each(|name| draft.put(wych_home.join(name), Access::Read));
     workspace.iter().for_each(|root| draft.put(root.clone(), Access::Write));
+    confinement.originals.iter().for_each(|root| draft.put(root.clone(), Access::Read));
     draft.open_scratch(variable);
 
     let mut roots = workspace.clone();
