@@ -69,6 +69,8 @@ pub async fn run(mut state: State, mut cmds: Vec<Cmd>, mut world: World) -> io::
     let mut this =
         Loop::new(world, matches!(&state.front, Front::Tui(screen) if screen.plain.is_none()))?;
     this.agents.sweep(&this.executor);
+    this.executor.head_start =
+        this.terminal.as_ref().map(|_| Instant::now() + super::mcp::HEAD_START);
     loop {
         recorder.iter_mut().for_each(|recorder| recorder.commands(&cmds));
         for cmd in cmds {

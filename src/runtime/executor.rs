@@ -30,6 +30,8 @@ const GATHER: Duration = Duration::from_millis(15);
 const CRASHED: &str = "wych crashed while doing this; its log says where.";
 
 pub struct Executor {
+    /// Until then, no hook takes the machine from the first frame and the keys typed ahead.
+    pub head_start: Option<tokio::time::Instant>,
     inbox: mpsc::Sender<Msg>,
     models: Models,
     shell: Arc<Shell>,
@@ -47,6 +49,7 @@ impl Executor {
             Box::pin(async move { drop(inbox.send(Msg::Shell(News::Tasks(news))).await) })
         });
         Self {
+            head_start: None,
             inbox,
             models,
             shell: Arc::new(shell),

@@ -4,8 +4,10 @@ use std::io;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use futures_util::future::OptionFuture;
 use serde_json::Value;
 use tokio::task::spawn_blocking;
+use tokio::time::{Instant, sleep_until};
 use tokio_util::sync::CancellationToken;
 
 use super::executor::Executor;
@@ -25,7 +27,9 @@ pub fn start(job: Job, credentials: &Credentials, executor: &mut Executor) {
     match job {
         Job::Run { op, action, payload, dir, project } => {
             let (shell, credentials) = (executor.shell(), credentials.clone());
-            let work = |cancel| async move {
+            let head_start = executor.head_start.filter(|until| Instant::now() < *until);
+            let work = move |cancel| async move {
+                OptionFuture::from(head_start.map(sleep_until)).await;
                 let ran = run(action, payload, [dir, project], shell, cancel).await;
                 let Ran { code, stdout, stderr } =
                     ran.unwrap_or_else(|it| Ran::failed(it.to_string()));

@@ -30,7 +30,10 @@ fn main() {
         Command::new("git").args(["init", "-q"]).arg(project.path()).status().unwrap().success()
     );
     let time = |mode| run(project.path(), |turn| bash(format!("hash -r; echo {turn}")), 0, mode).1;
-    let (bare, confined) = (time(YOLO), time("sandboxed"));
+    // They take turns, so that both meet the same load.
+    let mut pairs: Vec<_> = (0..15).map(|_| (time(YOLO), time("sandboxed"))).collect();
+    pairs.sort_by_key(|(bare, confined)| confined.saturating_sub(*bare));
+    let (bare, confined) = pairs[pairs.len() / 2];
     println!("a command: median {bare:.2?}, and {confined:.2?} in the sandbox");
 
     let cases: [(&str, Turn); 4] = [

@@ -30,7 +30,8 @@ impl Matcher {
     }
 
     pub fn check(&self) -> Result<(), String> {
-        if self.is_regex() {
+        // Compiling would take a third of the time to start, and names with `.*` cannot be wrong.
+        if !is_list(&self.names.replace(".*", "_")) && self.is_regex() {
             let cause = |error: regex::Error| {
                 let text = error.to_string();
                 let last = text.lines().last().unwrap_or_default().trim_start_matches("error: ");
@@ -71,8 +72,12 @@ impl Matcher {
     }
 
     fn is_regex(&self) -> bool {
-        !self.takes_all() && !self.names.chars().all(|c| c.is_alphanumeric() || "_-|, ".contains(c))
+        !self.takes_all() && !is_list(&self.names)
     }
+}
+
+fn is_list(names: &str) -> bool {
+    names.chars().all(|c| c.is_alphanumeric() || "_-|, ".contains(c))
 }
 
 /// As in gitignore, a lone name matches at any depth.

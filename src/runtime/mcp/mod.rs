@@ -19,7 +19,7 @@ use crate::host::mcp::{Hub, SignIn, Surroundings};
 use crate::host::shell::Shell;
 
 /// In the TUI, the first frame and the keys that were typed ahead have the machine to themselves.
-const HEAD_START: Duration = Duration::from_millis(50);
+pub(super) const HEAD_START: Duration = Duration::from_millis(50);
 
 pub struct Servers {
     sources: Sources,
