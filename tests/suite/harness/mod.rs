@@ -3,12 +3,14 @@
 
 mod driver;
 mod pty;
+mod rng;
 mod sandbox;
 
 use std::time::{Duration, Instant};
 
 pub use driver::{Driver, START, boot, key, reply, tool_call};
 pub use pty::Pty;
+pub use rng::Rng;
 pub use sandbox::{Finished, Sandbox};
 
 /// How long a wait may last on a loaded machine before it counts as a hang.
@@ -24,6 +26,11 @@ pub fn eventually<T>(mut probe: impl FnMut() -> Option<T>) -> Option<T> {
         std::thread::sleep(Duration::from_millis(5));
     }
     None
+}
+
+/// A number from the environment, which makes a test longer or picks its seed.
+pub fn knob(name: &str) -> Option<u64> {
+    std::env::var(name).ok().map(|value| value.parse().expect(name))
 }
 
 /// Compares `text` with `snapshots/screens/<name>.snap`.

@@ -7,6 +7,8 @@ use wych::app::{Boot, Front, Msg, State};
 use wych::domain::{Cmd, Entry, Mark, ModelRequest, OpId, Session, ToolJob, Trigger};
 use wych::policy::Mode;
 
+use super::run::Checks;
+
 /// Situations that some seed must reach, or the simulation has gone blind to them.
 pub const LANDMARKS: [&str; 15] = [
     "approval",
@@ -42,23 +44,8 @@ pub struct Invariants {
     asked: Option<String>,
 }
 
-impl Invariants {
-    pub fn new(boot: &Boot) -> Self {
-        let inherited = boot.session.messages.len();
-        Self {
-            reached: (inherited > 0).then_some("resume").into_iter().collect(),
-            journal: boot.session.clone(),
-            open_calls: Vec::new(),
-            messages_journalled: 0,
-            ops: BTreeSet::new(),
-            running: BTreeMap::new(),
-            started_calls: BTreeSet::new(),
-            last_request: None,
-            asked: None,
-        }
-    }
-
-    pub fn before(&mut self, state: &State, msg: &Msg) {
+impl Checks for Invariants {
+    fn before(&mut self, state: &State, msg: &Msg) {
         if let Msg::Report(op, Report::Finished(_)) = msg {
             self.running.remove(op);
         }
@@ -66,7 +53,7 @@ impl Invariants {
         self.asked = approval.map(|pending| pending.call.call.id.clone());
     }
 
-    pub fn after(&mut self, state: &State, cmds: &[Cmd]) {
+    fn after(&mut self, state: &State, cmds: &[Cmd]) {
         for (index, cmd) in cmds.iter().enumerate() {
             if let Cmd::Request { op, .. } | Cmd::Resolve { op, .. } | Cmd::RunTool { op, .. } = cmd
             {
@@ -94,6 +81,23 @@ impl Invariants {
         if state.core.pending().next().is_some() {
             assert!(matches!(state.front, Front::Tui(_)), "a headless run is asking");
             self.reached.insert("approval");
+        }
+    }
+}
+
+impl Invariants {
+    pub fn new(boot: &Boot) -> Self {
+        let inherited = boot.session.messages.len();
+        Self {
+            reached: (inherited > 0).then_some("resume").into_iter().collect(),
+            journal: boot.session.clone(),
+            open_calls: Vec::new(),
+            messages_journalled: 0,
+            ops: BTreeSet::new(),
+            running: BTreeMap::new(),
+            started_calls: BTreeSet::new(),
+            last_request: None,
+            asked: None,
         }
     }
 

@@ -1,10 +1,10 @@
 //! Seeded runs of the reducer against a hostile world: delays, faults, cancellations and crashes.
 //!
 //! Invariants are checked after every message. Then the faults stop, and the agent must settle.
-//! `WYCH_SIM_SEEDS=N` runs more seeds, and `WYCH_SIM_SEED=N` one alone.
+//! `WYCH_SIM_SEEDS=N` runs more seeds, from `WYCH_SIM_FROM` on, and `WYCH_SIM_SEED=N` one alone.
 
 mod invariants;
-mod rng;
+mod run;
 mod tree;
 mod user;
 mod world;
@@ -12,14 +12,13 @@ mod world;
 use std::collections::BTreeSet;
 use std::time::Duration;
 
-use wych::app::{Boot, FrontEnd, Msg};
-use wych::domain::{Cmd, Session, Stamp};
+use wych::app::{Boot, FrontEnd};
+use wych::domain::{Cmd, Session};
 use wych::policy::Mode;
 use wych::ui::headless::{Format, Source};
 
-use crate::harness::{Driver, boot};
+use crate::harness::{Rng, boot, knob};
 use invariants::Invariants;
-use rng::Rng;
 use world::World;
 
 const SEEDS: u64 = 150;
@@ -27,14 +26,7 @@ const LIVES: usize = 3;
 const STEPS_PER_LIFE: usize = 120;
 const STEPS_TO_SETTLE: usize = 500;
 
-/// One process, from its start to its exit or crash.
-struct Life {
-    boot: Boot,
-    wych: Driver,
-    world: World,
-    invariants: Invariants,
-    trace: Vec<(Stamp, Msg)>,
-}
+type Life = run::Run<World, Invariants>;
 
 impl Life {
     fn start(session: Session, rng: &mut Rng) -> Self {
@@ -54,43 +46,8 @@ impl Life {
             boot.front_end =
                 FrontEnd::Headless { prompt, source, format, stdout_is_terminal: false };
         }
-        let (wych, invariants) = (Driver::new(boot.clone()), Invariants::new(&boot));
-        let mut life = Self { boot, wych, world: World::default(), invariants, trace: Vec::new() };
-        life.absorb(0);
-        life
-    }
-
-    fn is_tui(&self) -> bool {
-        matches!(self.boot.front_end, FrontEnd::Tui(_))
-    }
-
-    fn has_exited(&self) -> bool {
-        matches!(self.wych.cmds.last(), Some(Cmd::Exit(_)))
-    }
-
-    fn send(&mut self, msg: Msg) {
-        if self.has_exited() {
-            return;
-        }
-        let seen = self.wych.cmds.len();
-        self.trace.push((self.wych.now, msg.clone()));
-        self.invariants.before(self.wych.state(), &msg);
-        self.wych.update(msg);
-        self.absorb(seen);
-    }
-
-    fn absorb(&mut self, seen: usize) {
-        let cmds = &self.wych.cmds[seen..];
-        self.invariants.after(self.wych.state(), cmds);
-        cmds.iter().for_each(|cmd| self.world.accept(cmd));
-    }
-
-    /// Moves the clock on, no further than the next deadline.
-    fn pass(&mut self, millis: u64) {
-        let end = self.wych.now + Duration::from_millis(millis);
-        let until = self.wych.state().deadline().map_or(end, |deadline| deadline.min(end));
-        self.wych.now = self.wych.now.max(until);
-        self.send(Msg::Tick);
+        let invariants = Invariants::new(&boot);
+        Self::new(boot, invariants)
     }
 
     fn stumble(&mut self, rng: &mut Rng) {
@@ -118,21 +75,6 @@ impl Life {
             }
         }
         panic!("never settled: {:#?}", self.wych.state());
-    }
-
-    /// The commands that the recorded trace gives, after a trip through JSON.
-    fn replay(&self, drawing: bool) -> Vec<Cmd> {
-        let record = serde_json::to_string(&(&self.boot, &self.trace)).unwrap();
-        let (boot, trace): (Boot, Vec<(Stamp, Msg)>) = serde_json::from_str(&record).unwrap();
-        let mut wych = Driver::new(boot);
-        for (at, msg) in trace {
-            wych.now = at;
-            wych.update(msg);
-            if drawing && self.is_tui() {
-                wych.draw();
-            }
-        }
-        wych.cmds
     }
 
     /// What the journal holds if the process dies after this many commands.
@@ -165,20 +107,22 @@ fn simulate(seed: u64, mut inspect: impl FnMut(&Life)) {
 }
 
 fn seeds() -> std::ops::Range<u64> {
-    let number = |name| std::env::var(name).ok().map(|value| value.parse::<u64>().unwrap());
-    let only = number("WYCH_SIM_SEED").map(|seed| seed..seed + 1);
-    only.unwrap_or(0..number("WYCH_SIM_SEEDS").unwrap_or(SEEDS))
+    let (only, from) = (knob("WYCH_SIM_SEED"), knob("WYCH_SIM_FROM").unwrap_or(0));
+    only.map_or(from..from + knob("WYCH_SIM_SEEDS").unwrap_or(SEEDS), |seed| seed..seed + 1)
+}
+
+/// Only a run that includes the usual seeds is known to reach them all.
+fn assert_reached(landmarks: &[&str], reached: &BTreeSet<&str>) {
+    let missed: Vec<_> = landmarks.iter().filter(|it| !reached.contains(*it)).collect();
+    let is_whole = seeds().start == 0 && seeds().end >= SEEDS;
+    assert!(missed.is_empty() || !is_whole, "no seed reached {missed:?}");
 }
 
 #[test]
 fn invariants_hold_through_faults_and_everything_settles() {
     let mut reached = BTreeSet::new();
     seeds().for_each(|seed| simulate(seed, |life| reached.extend(life.invariants.reached.clone())));
-    if seeds().count() as u64 >= SEEDS {
-        let missed: Vec<_> =
-            invariants::LANDMARKS.iter().filter(|it| !reached.contains(*it)).collect();
-        assert!(missed.is_empty(), "no seed reached {missed:?}");
-    }
+    assert_reached(&invariants::LANDMARKS, &reached);
 }
 
 #[test]

@@ -8,6 +8,7 @@ use wych::app::Msg;
 use wych::domain::*;
 
 use super::Rng;
+use super::run::Performs;
 use crate::harness::{reply, tool_call};
 
 #[derive(Default)]
@@ -15,13 +16,15 @@ pub struct World {
     pending: Vec<(OpId, Cmd)>,
 }
 
-impl World {
-    pub fn accept(&mut self, cmd: &Cmd) {
+impl Performs for World {
+    fn accept(&mut self, cmd: &Cmd) {
         if let Cmd::Request { op, .. } | Cmd::Resolve { op, .. } | Cmd::RunTool { op, .. } = cmd {
             self.pending.push((*op, cmd.clone()));
         }
     }
+}
 
+impl World {
     /// A report on some operation, if any is pending.
     pub fn next(&mut self, is_hostile: bool, rng: &mut Rng) -> Option<Msg> {
         let index = (!self.pending.is_empty()).then(|| rng.below(self.pending.len()))?;

@@ -184,3 +184,40 @@ async fn jobs_end_with_wych_even_after_kill_9() {
     assert!(project.root.join("started").exists());
     assert_all_died(lifeline).await;
 }
+
+/// Runs itself in a second process, which is killed by the child that it is starting.
+#[tokio::test]
+async fn a_kill_9_as_a_child_starts_leaves_no_orphan() {
+    const VICTIM: &str = "WYCH_TEST_VICTIM_DIR";
+    const KIND: &str = "WYCH_TEST_VICTIM_KIND";
+    let mut project = Project::new();
+    if let Some(dir) = std::env::var_os(VICTIM) {
+        project.dir = dir.into();
+        if std::env::var(KIND).unwrap() == "shell" {
+            project.call("Bash", bash("kill -9 $PPID; sleep 600")).await;
+            unreachable!();
+        }
+        let (mut command, victim) = (project.shell.command("sleep"), getpid());
+        // SAFETY: the hook makes one plain system call.
+        #[allow(unsafe_code)]
+        unsafe {
+            command.pre_exec(move || Ok(kill_process(victim, Signal::KILL)?));
+        }
+        project.shell.spawn(command.arg("600")).unwrap();
+        unreachable!();
+    }
+    // Its children inherit the pipe as descriptor 5.
+    let script = r#"exec "$0" a_kill_9_as_a_child_starts 5>&1 >/dev/null"#;
+    for kind in ["program", "shell", "shell", "shell"] {
+        let (end, lifeline) = pipe::pipe().unwrap();
+        let status = Command::new("sh")
+            .args(["-c", script])
+            .arg(std::env::current_exe().unwrap())
+            .envs([(VICTIM, project.root.as_path()), ("TMPDIR", project.temp.path())])
+            .env(KIND, kind)
+            .stdout(end.into_blocking_fd().unwrap())
+            .status();
+        assert_eq!(status.unwrap().code(), None);
+        assert_all_died(lifeline).await;
+    }
+}

@@ -36,14 +36,7 @@ impl Child {
         command: &mut Command,
         watchdog: &Arc<Watchdog>,
     ) -> io::Result<Self> {
-        // SAFETY: the hook runs between `fork` and `exec`, and makes one plain system call.
-        #[allow(unsafe_code)]
-        unsafe {
-            command.pre_exec(|| Ok(rustix::process::setsid().map(drop)?));
-        }
-        let mut process = command.spawn()?;
-        let session = Pid::from_raw(process.id().ok_or(io::ErrorKind::NotFound)?.cast_signed());
-        watchdog.watch(session);
+        let (mut process, session) = watchdog.spawn(command)?;
         let (stdin, stdout) = (process.stdin.take(), process.stdout.take());
         let stderr = process.stderr.take();
         Ok(Self { stdin, stdout, stderr, process, session, watchdog: Arc::clone(watchdog) })

@@ -6,9 +6,10 @@ mod watchdog;
 
 use std::ffi::OsStr;
 use std::fs::File;
-use std::io::{self, PipeReader, Read};
+use std::io::{self, Read, Write};
 use std::os::fd::{AsFd, RawFd};
 use std::os::unix::ffi::OsStrExt;
+use std::os::unix::net::UnixStream;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
@@ -27,13 +28,15 @@ pub use self::watchdog::Watchdog;
 use super::Spill;
 use super::sandbox::Wrapper;
 
-/// Where [`SCRIPT`] reports its directory: far above the numbers that scripts choose.
+/// Where [`SCRIPT`] is let go, and reports its directory: far above the numbers that scripts choose.
 pub(super) const REPORT_FD: RawFd = 217;
 
 /// Takes the directory, then the command in pieces. It is one line so that bash's messages number
 /// the command's own lines. It reports twice, as the command may exit or replace the trap, and
-/// with errors discarded, which also hides it from `set -x`.
+/// with errors discarded, which also hides it from `set -x`. It runs nothing if wych dies before
+/// the watchdog knows of it.
 const SCRIPT: &str = concat!(
+    "read -r __wych <&217 || exit; ",
     r#"cd -P -- "$1" || { echo >&217; exit 1; }; exec 2>&1; shift; "#,
     r#"printf -v __wych %s "$@"; set --; "#,
     r#"trap '{ builtin pwd -P >&217 || :; } 2>/dev/null' EXIT; eval "$__wych"; "#,
@@ -72,7 +75,7 @@ pub struct Process {
     released: bool,
     /// `None` once every writer has closed it.
     output: Option<pipe::Receiver>,
-    report: PipeReader,
+    report: UnixStream,
     waiter: JoinHandle<Exit>,
     exit: Option<Exit>,
 }
@@ -84,9 +87,9 @@ impl Process {
         wrapper: Wrapper,
         watchdog: &Arc<Watchdog>,
     ) -> io::Result<Self> {
-        let ((output, output_end), (report, report_end)) = (io::pipe()?, io::pipe()?);
+        let ((output, output_end), (report, report_end)) = (io::pipe()?, UnixStream::pair()?);
         let output = pipe::Receiver::from_owned_fd(output.into())?;
-        rustix::io::ioctl_fionbio(&report, true)?;
+        report.set_nonblocking(true)?;
         let null = File::options().read(true).write(true).open("/dev/null")?;
 
         let mut argv: Vec<_> = wrapper.argv.iter().map(Vec::as_slice).collect();
@@ -100,6 +103,8 @@ impl Process {
         let session = session::spawn(&argv, wrapper.environment.into_iter(), &fds)?;
 
         watchdog.watch(session);
+        // A shell that cannot be told has ended, which the waiter reports.
+        _ = (&report).write_all(b"\n");
         let waiter = spawn_blocking(move || wait(session));
         let (watchdog, output) = (Arc::clone(watchdog), Some(output));
         Ok(Self { session, watchdog, released: false, output, report, waiter, exit: None })
@@ -159,7 +164,7 @@ impl Process {
 
     pub fn whereabouts(&mut self) -> Whereabouts {
         let mut report = Vec::new();
-        // The pipe does not block, so this ends in an error if a child still holds it.
+        // The socket does not block, so this ends in an error if a child still holds it.
         _ = (&self.report).take(CHUNK_BYTES as u64).read_to_end(&mut report);
         // A line break in a folder's name cannot be followed by a slash, unless it ends the name.
         let start = memchr::memmem::rfind(&report, b"\n/").map_or(0, |at| at + 1);

@@ -1,20 +1,28 @@
 //! Ends commands when wych ends, however it does.
 //!
 //! A small `sh` is told the live sessions over a pipe. The kernel closes that pipe even after
-//! `kill -9`, and the `sh` then ends the sessions on the last line that it read.
+//! `kill -9`, and the `sh` then ends the sessions that it last heard of.
+//!
+//! No program runs before its session is in the pipe. A shell waits to be let go after
+//! [`Watchdog::watch`]; any other child names itself between `fork` and `exec`, and holds the pipe
+//! open until it has.
 
 use std::fs::File;
 use std::io::{self, PipeWriter, Write};
-use std::os::fd::AsFd;
-use std::sync::{Mutex, PoisonError};
+use std::os::fd::{AsFd, AsRawFd, BorrowedFd};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use nix::unistd::Pid;
+use tokio::process::{Child, Command};
 
 use super::session;
 
+/// A line lists every session, or adds one if it starts with `+`.
 const SCRIPT: &str = r#"
 cd /
-while read -r line; do live=$line; done
+while read -r line; do
+    case $line in +*) live="$live ${line#+}" ;; *) live=$line ;; esac
+done
 [ -n "$live" ] || exit 0
 signal() {
     for id in $live; do kill -s "$1" -- "-$id"; done
@@ -41,27 +49,64 @@ struct Watched {
 
 impl Watchdog {
     pub fn watch(&self, session: Pid) {
-        self.update(|sessions| sessions.push(session));
+        let mut watched = self.lock();
+        watched.sessions.push(session);
+        watched.tell();
+    }
+
+    /// Starts `command` as the leader of a session that is watched from the first.
+    pub fn spawn(&self, command: &mut Command) -> io::Result<(Child, Pid)> {
+        // Held throughout, so that no list without the child follows the child's own line.
+        let mut watched = self.lock();
+        watched.tell();
+        let pipe = watched.pipe.as_ref().map(AsRawFd::as_raw_fd);
+        // SAFETY: the hook runs between `fork` and `exec`, where it allocates nothing and makes
+        // only plain system calls. The lock keeps the pipe open until then.
+        #[allow(unsafe_code)]
+        unsafe {
+            command.pre_exec(move || lead_session(pipe.map(|fd| BorrowedFd::borrow_raw(fd))));
+        }
+        // One that could not be run has named itself all the same.
+        let child = command.spawn().inspect_err(|_| watched.tell())?;
+        let session = Pid::from_raw(child.id().ok_or(io::ErrorKind::NotFound)?.cast_signed());
+        watched.sessions.push(session);
+        Ok((child, session))
     }
 
     /// To be called once a session is empty, since its id may then be given to another.
     pub fn forget(&self, session: Pid) {
-        self.update(|sessions| sessions.retain(|&other| other != session));
+        let mut watched = self.lock();
+        watched.sessions.retain(|&other| other != session);
+        watched.tell();
     }
 
-    fn update(&self, change: impl FnOnce(&mut Vec<Pid>)) {
-        let mut watched = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        change(&mut watched.sessions);
-        let ids: Vec<String> = watched.sessions.iter().map(Pid::to_string).collect();
+    fn lock(&self) -> MutexGuard<'_, Watched> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Watched {
+    fn tell(&mut self) {
+        let ids: Vec<String> = self.sessions.iter().map(Pid::to_string).collect();
         let line = ids.join(" ") + "\n";
         let tell = |mut pipe: PipeWriter| pipe.write_all(line.as_bytes()).map(|()| pipe);
         // A command may have killed the last watchdog.
-        let told = watched.pipe.take().and_then(|pipe| tell(pipe).ok());
-        watched.pipe = told.or_else(|| {
+        let told = self.pipe.take().and_then(|pipe| tell(pipe).ok());
+        self.pipe = told.or_else(|| {
             let started = start().and_then(tell);
             started.inspect_err(|error| tracing::warn!(%error, "cannot start the watchdog")).ok()
         });
     }
+}
+
+fn lead_session(watchdog: Option<BorrowedFd>) -> io::Result<()> {
+    let session = rustix::process::setsid()?;
+    let mut line = io::Cursor::new([0; 16]);
+    writeln!(line, "+{}", session.as_raw_nonzero())?;
+    if let Some(pipe) = watchdog {
+        rustix::io::write(pipe, &line.get_ref()[..line.position() as usize])?;
+    }
+    Ok(())
 }
 
 fn start() -> io::Result<PipeWriter> {

@@ -14,6 +14,7 @@ use wych::domain::{Cmd, Entry, Fact, Model, OpId, SessionId, ToolJob};
 use wych::policy::Mode;
 
 use super::world::operation;
+use crate::simulation::run::Checks;
 
 pub const LANDMARKS: [&str; 16] = [
     "a child asks",
@@ -51,8 +52,8 @@ pub struct Invariants {
     asked: Option<String>,
 }
 
-impl Invariants {
-    pub fn before(&mut self, state: &State, msg: &Msg) {
+impl Checks for Invariants {
+    fn before(&mut self, state: &State, msg: &Msg) {
         match msg {
             Msg::Report(op, Report::Replied(reply)) => {
                 if let (Some((who, model)), Ok(reply)) = (self.requests.remove(op), reply) {
@@ -76,7 +77,7 @@ impl Invariants {
         };
     }
 
-    pub fn after(&mut self, state: &State, cmds: &[Cmd]) {
+    fn after(&mut self, state: &State, cmds: &[Cmd]) {
         let core = &state.core;
         for cmd in cmds {
             assert!(operation(cmd).is_none_or(|op| self.ops.insert(op)), "an id was used twice");
@@ -118,7 +119,9 @@ impl Invariants {
         self.reach("a child asks", core.pending().any(|pending| pending.asker.is_some()));
         core.tree.all().for_each(|child| self.inspect(core, child));
     }
+}
 
+impl Invariants {
     pub fn at_rest(&self, state: &State) {
         assert!(state.core.is_idle());
         assert_eq!(self.leased, BTreeSet::new(), "a worktree was left behind");

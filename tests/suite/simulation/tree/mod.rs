@@ -8,25 +8,18 @@ use std::time::Duration;
 
 use serde_json::json;
 use wych::app::{Boot, Front, FrontEnd, Msg, State};
-use wych::domain::{Cmd, Stamp};
 use wych::policy::Mode;
 use wych::ui::headless::{Format, Source};
 
-use super::{Rng, SEEDS, seeds, user};
-use crate::harness::{Driver, boot, key};
+use super::{Rng, assert_reached, seeds, user};
+use crate::harness::{boot, key};
 use invariants::Invariants;
 use world::World;
 
 const STEPS: usize = 300;
 const STEPS_TO_SETTLE: usize = 2000;
 
-struct Run {
-    boot: Boot,
-    wych: Driver,
-    world: World,
-    invariants: Invariants,
-    trace: Vec<(Stamp, Msg)>,
-}
+type Run = super::run::Run<World, Invariants>;
 
 impl Run {
     fn start(rng: &mut Rng) -> Self {
@@ -56,38 +49,7 @@ impl Run {
             boot.front_end =
                 FrontEnd::Headless { prompt, source, format, stdout_is_terminal: false };
         }
-        let (wych, world) = (Driver::new(boot.clone()), World::default());
-        let mut run =
-            Self { boot, wych, world, invariants: Invariants::default(), trace: Vec::new() };
-        run.absorb(0);
-        run
-    }
-
-    fn has_exited(&self) -> bool {
-        matches!(self.wych.cmds.last(), Some(Cmd::Exit(_)))
-    }
-
-    fn send(&mut self, msg: Msg) {
-        if !self.has_exited() {
-            let seen = self.wych.cmds.len();
-            self.trace.push((self.wych.now, msg.clone()));
-            self.invariants.before(self.wych.state(), &msg);
-            self.wych.update(msg);
-            self.absorb(seen);
-        }
-    }
-
-    fn absorb(&mut self, seen: usize) {
-        let cmds = &self.wych.cmds[seen..];
-        self.invariants.after(self.wych.state(), cmds);
-        cmds.iter().for_each(|cmd| self.world.accept(cmd));
-    }
-
-    fn pass(&mut self, millis: u64) {
-        let end = self.wych.now + Duration::from_millis(millis);
-        let until = self.wych.state().deadline().map_or(end, |deadline| deadline.min(end));
-        self.wych.now = self.wych.now.max(until);
-        self.send(Msg::Tick);
+        Self::new(boot, Invariants::default())
     }
 
     fn stumble(&mut self, rng: &mut Rng) {
@@ -156,26 +118,12 @@ fn simulate(seed: u64) -> Run {
 #[test]
 fn invariants_hold_in_trees_and_everything_settles() {
     let reached: BTreeSet<_> = seeds().flat_map(|seed| simulate(seed).invariants.reached).collect();
-    if seeds().count() as u64 >= SEEDS {
-        let missed: Vec<_> =
-            invariants::LANDMARKS.iter().filter(|it| !reached.contains(*it)).collect();
-        assert!(missed.is_empty(), "no seed reached {missed:?}");
-    }
+    assert_reached(&invariants::LANDMARKS, &reached);
 }
 
 #[test]
 fn a_trace_of_a_tree_gives_the_same_commands_when_it_is_drawn() {
     for run in seeds().take(8).map(simulate) {
-        let record = serde_json::to_string(&(&run.boot, &run.trace)).unwrap();
-        let (boot, trace): (Boot, Vec<(Stamp, Msg)>) = serde_json::from_str(&record).unwrap();
-        let mut wych = Driver::new(boot);
-        for (at, msg) in trace {
-            wych.now = at;
-            wych.update(msg);
-            if let Front::Tui(_) = wych.state().front {
-                wych.draw();
-            }
-        }
-        assert_eq!(wych.cmds, run.wych.cmds);
+        assert_eq!(run.replay(true), run.wych.cmds);
     }
 }

@@ -10,6 +10,7 @@ use wych::domain::{Block, Cmd, Fact, FileChange, ModelRequest, OpId, Outcome, Re
 
 use super::Rng;
 use crate::harness::{reply, tool_call};
+use crate::simulation::run::Performs;
 use crate::simulation::world::{deltas, error};
 
 #[derive(Default)]
@@ -26,11 +27,13 @@ pub fn operation(cmd: &Cmd) -> Option<OpId> {
     }
 }
 
-impl World {
-    pub fn accept(&mut self, cmd: &Cmd) {
+impl Performs for World {
+    fn accept(&mut self, cmd: &Cmd) {
         self.pending.extend(operation(cmd).map(|op| (op, cmd.clone())));
     }
+}
 
+impl World {
     pub fn next(&mut self, is_hostile: bool, rng: &mut Rng) -> Option<Msg> {
         let index = (!self.pending.is_empty()).then(|| rng.below(self.pending.len()))?;
         if let (op, Cmd::Request { .. }) = self.pending[index]
