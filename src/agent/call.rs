@@ -26,10 +26,19 @@ pub struct Call {
     /// Known once the call has left the queue.
     pub effects: Vec<Effect>,
     pub(super) hooks: OnCall,
-    /// The user wrote it, so it is not put to them.
-    pub(super) is_the_users: bool,
+    pub(super) author: Author,
     /// What it may change, known once its paths are resolved.
     pub(super) scope: Option<Scope>,
+}
+
+/// Whose arguments a call has. Only the model's are put to the user.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Author {
+    Model,
+    /// The model's call, as the user's client rewrote it.
+    Amendment,
+    /// The user's own command, which tells whether a goal is met.
+    GoalCheck,
 }
 
 #[derive(Debug)]
@@ -89,7 +98,7 @@ impl Call {
             (false, false) => Stage::Done(Outcome::error(prompt::MALFORMED_ARGUMENTS)),
         };
         let hooks = OnCall::default();
-        Self { call, stage, effects: Vec::new(), hooks, is_the_users: false, scope: None }
+        Self { call, stage, effects: Vec::new(), hooks, author: Author::Model, scope: None }
     }
 
     pub fn outcome(&self) -> Option<&Outcome> {
@@ -194,7 +203,7 @@ impl Call {
     ) -> Stage {
         let verdict = cx.shared.policy.decide_with(claim, &paths, self.hooks.verdict.as_ref());
         // A goal's check is not the manager's own work.
-        let verdict = match self.is_the_users && cx.shared.bounds.is_manager {
+        let verdict = match self.author == Author::GoalCheck && cx.shared.bounds.is_manager {
             true => verdict,
             false => {
                 cx.shared.bounds.judge(&self.call, (claim, &paths), &cx.shared.policy, verdict)
@@ -222,7 +231,7 @@ impl Call {
         };
         match super::plan::gate(&self.call, verdict, cx) {
             Verdict::Allow => run(job, cx),
-            Verdict::Ask { .. } if self.is_the_users => run(job, cx),
+            Verdict::Ask { .. } if self.author != Author::Model => run(job, cx),
             Verdict::Ask { reason, always } if cx.shared.may_ask() => {
                 self.ask(job, reason, always, cx)
             }
@@ -288,7 +297,7 @@ impl Call {
                 run(approval.job.clone(), cx)
             }
             (Stage::Asking(_), Answer::Amended(input)) => {
-                (self.call.input, self.is_the_users) = (input.clone(), true);
+                (self.call.input, self.author) = (input.clone(), Author::Amendment);
                 Stage::Queued
             }
             (Stage::Asking(_) | Stage::Questioning(..), Answer::Refused(why)) => {

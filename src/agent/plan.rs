@@ -1,7 +1,7 @@
 //! Plan mode's way in and out. A model may give up its rights; only the user gives them back.
 
-use super::{Answer, Context, Core, Output, Phase, Report, Stage, Turn};
-use crate::domain::{Cmd, OpId, Outcome, ToolCall};
+use super::{Answer, Context, Core, Phase, Report, Stage, Turn};
+use crate::domain::{OpId, Outcome, ToolCall};
 use crate::policy::{Mode, Verdict};
 use crate::tools::plan_mode::{self, APPROVED, proposed};
 
@@ -28,19 +28,10 @@ impl Core {
         }
     }
 
-    /// Runs a call to `EnterPlanMode` that has passed the gate. False if there is none.
-    pub(super) fn take_plan_request(&mut self) -> bool {
-        let found = self.outputs.iter().enumerate().find_map(|(at, output)| match output {
-            Output::Cmd(Cmd::RunTool { op, job }) if job.call.name == plan_mode::ENTER => {
-                Some((at, *op))
-            }
-            _ => None,
-        });
-        let Some((at, op)) = found else { return false };
-        self.outputs.remove(at);
+    /// Runs a call to `EnterPlanMode` that has passed the gate.
+    pub(super) fn enter_plan_mode(&mut self, op: OpId) {
         self.begin_planning();
         self.receive(op, Report::Finished(Outcome::ok(BEGUN)));
-        true
     }
 
     /// Puts the user's version in place of the plan that waits under `id`.
@@ -56,17 +47,12 @@ impl Core {
             input["plan"].as_str().inspect(|plan| self.amend_plan(id, plan));
             return self.approve_plan(id, &Answer::Once);
         }
-        if let Answer::Amended(input) = answer
-            && let Some(plan) = input["plan"].as_str()
-        {
-            self.amend_plan(id, plan);
-        }
         let Some(call) = self.waiting_plan(id).map(|(call, _)| call.clone()) else { return false };
         let is_edited = !self.agent.history.iter().any(|said| said.calls().any(|it| *it == call));
         let edited = proposed(&call).filter(|_| is_edited);
         let mode = match answer {
             Answer::Always if self.shared.after_plan == Mode::Default => Mode::AcceptEdits,
-            Answer::Once | Answer::Always | Answer::Amended(_) => self.shared.after_plan,
+            Answer::Once | Answer::Always => self.shared.after_plan,
             _ => {
                 let notice = edited.map(|plan| format!("The user rewrote your plan:\n{plan}"));
                 self.agent.notices.extend(notice);

@@ -1,7 +1,7 @@
 //! Routes the TUI's input down its layers (overlay, dialog, keymap, draft) and the agent's events up.
 
 use super::draft::{self, draft};
-use super::{Msg, personal, plain, vim};
+use super::{Msg, instructions, personal, plain, vim};
 use crate::agent::{Core, Ending, Event, Output, Purpose};
 use crate::domain::{Cmd, Key, Role, Stream};
 use crate::slash::{self, help::Glance};
@@ -12,6 +12,7 @@ use crate::ui::keymap::Action;
 use crate::ui::overlay::{self, Input, Move};
 use crate::ui::transcript::{Level, Scroll, copy, find_bar};
 use crate::ui::vim::tui::Modal;
+use crate::ui::window::Hold;
 use crate::ui::{Screen, external, sessions};
 
 pub fn handle(core: &mut Core, screen: &mut Screen, msg: Msg) {
@@ -49,8 +50,23 @@ pub fn handle(core: &mut Core, screen: &mut Screen, msg: Msg) {
     }
 }
 
+/// Lets the TUI's parts move after the agent has. True if the agent may now have more to do.
+pub fn step(core: &mut Core, screen: &mut Screen, cmds: &mut Vec<Cmd>) -> bool {
+    instructions::sync(screen, cmds);
+    super::voice::step(core, screen);
+    if draft::step(core, screen) || super::shell::wake(core, screen) {
+        return true;
+    }
+    crate::ui::agents::sync(core, screen);
+    sync(core, screen);
+    personal::sync(core, screen, cmds);
+    let hold = Hold::of(screen);
+    cmds.extend(screen.window.sync(core, screen.dialog.as_ref(), hold));
+    plain::step(core, screen, cmds)
+}
+
 /// Brings the screen into line with the agent and the clock.
-pub fn sync(core: &Core, screen: &mut Screen) {
+fn sync(core: &Core, screen: &mut Screen) {
     let has_draft = !screen.composer.is_empty();
     Dialog::follow(&mut screen.dialog, core, has_draft);
     crate::ui::mcp::form::sync(core, screen);

@@ -3,13 +3,12 @@
 use std::mem;
 
 use super::{
-    Front, Msg, Signal, State, agents, asides, cold, draft, headless, instructions, personal,
-    plain, sessions, tui,
+    Front, Msg, Signal, State, agents, asides, cold, draft, headless, instructions, plain,
+    sessions, tui,
 };
 use crate::agent::Output;
 use crate::domain::{Cmd, Stamp};
 use crate::ui::transcript::Level;
-use crate::ui::window::Hold;
 
 pub fn update(mut state: State, at: Stamp, msg: Msg) -> (State, Vec<Cmd>) {
     let mut cmds = Vec::new();
@@ -64,21 +63,7 @@ impl State {
             self.route(cmds);
             let has_more = match &mut self.front {
                 Front::Headless(headless) => headless::step(&mut self.core, headless, cmds),
-                Front::Tui(screen) => {
-                    instructions::sync(screen, cmds);
-                    super::voice::step(&mut self.core, screen);
-                    if draft::step(&mut self.core, screen)
-                        || super::shell::wake(&mut self.core, screen)
-                    {
-                        continue;
-                    }
-                    crate::ui::agents::sync(&mut self.core, screen);
-                    tui::sync(&self.core, screen);
-                    personal::sync(&self.core, screen, cmds);
-                    let hold = Hold::of(screen);
-                    cmds.extend(screen.window.sync(&self.core, screen.dialog.as_ref(), hold));
-                    plain::step(&mut self.core, screen, cmds)
-                }
+                Front::Tui(screen) => tui::step(&mut self.core, screen, cmds),
             };
             // An event may itself have led to output.
             if !has_more && self.core.outputs.is_empty() {

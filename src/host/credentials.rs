@@ -3,7 +3,9 @@
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
 use std::fmt;
-use std::sync::{Arc, PoisonError, RwLock, RwLockReadGuard};
+use std::sync::Arc;
+
+use parking_lot::{RwLock, RwLockReadGuard};
 
 use crate::domain::equipment::SEARCH_SERVICES;
 use crate::domain::{KEY_NAMES, Settings, remote};
@@ -50,14 +52,14 @@ impl Credentials {
         let mut current: Vec<_> = keys.map(|(name, key)| (name, key.trim().to_owned())).collect();
         current.sort_by_key(|(_, value)| Reverse(value.len()));
         self.conceal(current.iter().map(|(_, value)| value));
-        let mut keys = self.0.write().unwrap_or_else(PoisonError::into_inner);
+        let mut keys = self.0.write();
         keys.names.extend(current.iter().map(|(name, _)| name.clone()));
         keys.current = current;
     }
 
     /// Has these values redacted, whether or not they are in use.
     pub fn conceal<'a>(&self, values: impl Iterator<Item = &'a String>) {
-        let secrets = &mut self.0.write().unwrap_or_else(PoisonError::into_inner).secrets;
+        let secrets = &mut self.0.write().secrets;
         secrets.extend(values.map(|value| value.trim().to_owned()));
         secrets.retain(|value| value.len() >= MIN_SECRET_BYTES);
         secrets.sort_by(|a, b| (b.len(), b).cmp(&(a.len(), a)));
@@ -118,7 +120,7 @@ impl Credentials {
     }
 
     fn keys(&self) -> RwLockReadGuard<'_, Keys> {
-        self.0.read().unwrap_or_else(PoisonError::into_inner)
+        self.0.read()
     }
 }
 

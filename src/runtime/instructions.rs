@@ -2,7 +2,9 @@
 
 use std::cell::LazyCell;
 use std::path::Path;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
+
+use parking_lot::Mutex;
 
 use super::executor::Executor;
 use super::setup::selection::Selection;
@@ -71,7 +73,7 @@ impl Reader {
     }
 
     fn library(&self) -> Option<Box<Library>> {
-        let mut known = self.library.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut known = self.library.lock();
         let Policy { wych_home, workspace, .. } = &self.policy;
         let answers = LazyCell::new(|| Trust::new(wych_home, &workspace[0]).answers());
         let answer = |grant: &Grant| match self.trusts_all {

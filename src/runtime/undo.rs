@@ -1,8 +1,9 @@
 //! Makes checkpoints around operations, and runs the jobs on them, all off the loop's thread.
 
 use std::path::Path;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
+use parking_lot::Mutex;
 use tokio::sync::mpsc;
 use tokio::task::spawn_blocking;
 use tokio::time::sleep;
@@ -30,8 +31,7 @@ impl Checkpoints {
         work: impl FnOnce(&mut Store) -> checkpoints::Result<T>,
     ) -> Result<T, String> {
         // A panic rolls its transaction back.
-        work(&mut self.0.lock().unwrap_or_else(PoisonError::into_inner))
-            .map_err(|it| it.to_string())
+        work(&mut self.0.lock()).map_err(|it| it.to_string())
     }
 
     async fn aside<T: Send + 'static>(

@@ -254,6 +254,12 @@ pub fn names() -> impl Iterator<Item = &'static str> {
     EVERYDAY.iter().chain(OCCASIONAL).map(|tool| tool.name)
 }
 
+/// What a model is told of each built-in tool, and whether that is in every request.
+pub fn catalogue() -> impl Iterator<Item = (ToolSpec, bool)> {
+    let everyday = EVERYDAY.iter().map(|tool| (tool.spec(), true));
+    everyday.chain(OCCASIONAL.iter().map(|tool| (tool.spec(), false)))
+}
+
 /// The file, pattern or command of a call, as the model wrote it. May be empty or span lines.
 pub fn subject(call: &ToolCall) -> String {
     if call.name == apply_patch::TOOL.name {

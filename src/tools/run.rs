@@ -2,7 +2,7 @@
 
 use std::io;
 use std::path::Path;
-use std::sync::{Arc, PoisonError};
+use std::sync::Arc;
 use std::time::Duration;
 
 use futures_util::future::BoxFuture;
@@ -78,8 +78,8 @@ pub(super) fn target(job: &ToolJob) -> Result<&Target, String> {
 /// What the job must leave out. Compiled anew only when the rules have changed.
 #[allow(clippy::disallowed_types)]
 pub(super) fn hidden(job: &ToolJob) -> Result<GlobSet, String> {
-    static LAST: std::sync::Mutex<Option<(Vec<String>, GlobSet)>> = std::sync::Mutex::new(None);
-    let mut last = LAST.lock().unwrap_or_else(PoisonError::into_inner);
+    static LAST: parking_lot::Mutex<Option<(Vec<String>, GlobSet)>> = parking_lot::Mutex::new(None);
+    let mut last = LAST.lock();
     match &*last {
         Some((patterns, set)) if *patterns == job.hidden => Ok(set.clone()),
         _ => Ok(last.insert((job.hidden.clone(), hidden::compile(&job.hidden)?)).1.clone()),

@@ -7,6 +7,7 @@ use serde_json::json;
 
 use super::{evidence, words};
 use crate::agent::batch::Batch;
+use crate::agent::call::Author;
 use crate::agent::{Agent, Call, Context, Stage, prompt};
 use crate::domain::{Goal, GoalStatus, Outcome, ToolCall};
 use crate::tools::goal_complete::{REJECTED, claimed};
@@ -81,6 +82,6 @@ fn check(id: &str, command: &str, cx: &Context) -> Call {
     let command = format!("(cd {top} || exit; {command}\n)");
     let input = json!({ "command": command, "timeout": CHECK_TIMEOUT_MS });
     let mut check = Call::new(ToolCall { id: id.into(), name: SHELL.into(), input }, false);
-    check.is_the_users = true;
+    check.author = Author::GoalCheck;
     check
 }

@@ -6,8 +6,8 @@ use super::Life;
 use crate::agent::{Core, Event, Output};
 use crate::domain::agents::ChildId;
 use crate::domain::{Cmd, OpId, ToolJob};
-use crate::tools::agent;
 use crate::tools::worktree::{self, Exit};
+use crate::tools::{agent, plan_mode};
 
 impl Core {
     /// Whether no agent has anything left to do.
@@ -28,7 +28,7 @@ impl Core {
             if !self.undo.is_waiting() || self.agent.turn().is_some() {
                 self.act(None, |agent, cx| agent.advance(cx));
             }
-            if !(self.take_commands() | self.referee() | self.admit() | self.take_plan_request()) {
+            if !(self.take_commands() | self.referee() | self.admit()) {
                 return;
             }
         }
@@ -65,33 +65,37 @@ impl Core {
         let mut has_moved = false;
         let mut at = 0;
         while let Some(output) = self.outputs.get(at) {
-            let cancelled = match output {
-                Output::Cmd(Cmd::RunTool { job, .. }) if self.runs_itself(job) => None,
-                Output::Cmd(Cmd::Cancel(op)) if let Some(id) = self.answering(*op) => Some(id),
+            match output {
+                Output::Cmd(Cmd::RunTool { job, .. }) if let Some(run) = self.own_runner(job) => {
+                    if let Output::Cmd(Cmd::RunTool { op, job }) = self.outputs.remove(at) {
+                        run(self, op, job);
+                    }
+                }
+                Output::Cmd(Cmd::Cancel(op)) if let Some(id) = self.answering(*op) => {
+                    self.outputs.remove(at);
+                    self.stop_child(id);
+                }
                 _ => {
                     at += 1;
                     continue;
                 }
-            };
-            match (self.outputs.remove(at), cancelled) {
-                (Output::Cmd(Cmd::RunTool { op, job }), _) if job.call.name == agent::NAME => {
-                    self.delegate(op, job);
-                }
-                (Output::Cmd(Cmd::RunTool { op, job }), _) => {
-                    self.leave_worktree(op, Exit::of(&job.call));
-                }
-                (_, id) => id.into_iter().for_each(|id| self.stop_child(id)),
             }
             has_moved = true;
         }
         has_moved
     }
 
-    fn runs_itself(&self, job: &ToolJob) -> bool {
-        match job.call.name.as_str() {
-            agent::NAME | worktree::EXIT => true,
-            name => name == worktree::ENTER && self.shared.bounds.worktree().is_some(),
-        }
+    /// What runs `job`, if it changes the state rather than the machine.
+    fn own_runner(&self, job: &ToolJob) -> Option<fn(&mut Self, OpId, ToolJob)> {
+        Some(match job.call.name.as_str() {
+            agent::NAME => Self::delegate,
+            plan_mode::ENTER => |core, op, _| core.enter_plan_mode(op),
+            worktree::ENTER if self.shared.bounds.worktree().is_none() => return None,
+            worktree::ENTER | worktree::EXIT => {
+                |core, op, job| core.leave_worktree(op, Exit::of(&job.call))
+            }
+            _ => return None,
+        })
     }
 
     fn answering(&self, op: OpId) -> Option<ChildId> {

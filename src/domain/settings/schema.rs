@@ -20,7 +20,7 @@ pub(super) fn harmless(schema: &mut Schema) {
     schema.insert(HARMLESS.into(), true.into());
 }
 
-pub(super) fn is_harmless(schema: &Value) -> bool {
+pub fn is_harmless(schema: &Value) -> bool {
     schema[HARMLESS] == true
 }
 

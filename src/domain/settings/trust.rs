@@ -3,6 +3,7 @@
 
 use std::path::{Path, PathBuf};
 
+use data_encoding::HEXLOWER;
 use ring::digest::{SHA256, digest};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -31,7 +32,7 @@ impl Grant {
             file: file.into(),
             key: key.into(),
             shown: value.as_str().map_or_else(|| value.to_string(), str::to_owned),
-            digest: hash.as_ref().iter().map(|byte| format!("{byte:02x}")).collect(),
+            digest: HEXLOWER.encode(hash.as_ref()),
         }
     }
 

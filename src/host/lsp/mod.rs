@@ -6,9 +6,10 @@ mod wire;
 
 use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 
 use gen_lsp_types::Uri;
+use parking_lot::{Mutex, MutexGuard};
 use url::Url;
 
 pub use self::client::{Client, Findings};
@@ -59,7 +60,7 @@ impl Servers {
     }
 
     fn clients(&self) -> MutexGuard<'_, Vec<Arc<Client>>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        self.0.lock()
     }
 }
 

@@ -2,12 +2,13 @@
 
 use std::collections::HashMap;
 use std::path::Path;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
+use parking_lot::Mutex;
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
-use super::{Surroundings, lock};
+use super::Surroundings;
 use crate::domain::mcp::{Config, Entry, Origin, expand, servers_in};
 use crate::domain::settings::parse;
 use crate::host::{files, paths, settings};
@@ -62,7 +63,7 @@ pub struct Configs(Arc<Mutex<HashMap<String, (Value, bool)>>>);
 
 impl Configs {
     pub fn keep(&self, digest: String, value: Value, is_users: bool) {
-        lock(&self.0).insert(digest, (value, is_users));
+        self.0.lock().insert(digest, (value, is_users));
     }
 }
 
@@ -87,7 +88,7 @@ impl Surroundings {
     }
 
     fn stored(&self, digest: &str) -> Result<Config, String> {
-        let stored = lock(&self.configs.0).get(digest).cloned();
+        let stored = self.configs.0.lock().get(digest).cloned();
         let (value, is_users) = stored.ok_or("it has not been read")?;
         let mut config = Config::read(&value)?;
         config.transport()?;

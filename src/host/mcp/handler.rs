@@ -1,11 +1,12 @@
 //! What a server may say unasked: questions for the user, progress, and that its lists have changed.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, Mutex};
 
 use futures_util::TryFutureExt;
 use futures_util::future::BoxFuture;
+use parking_lot::Mutex;
 use rmcp::model::{
     ClientConfig, ElicitRequestParams, ElicitResult, ElicitationAction, Implementation,
     ProgressNotificationParam, ProtocolVersion,
@@ -20,8 +21,8 @@ use serde_json::json;
 use tokio::sync::{Notify, broadcast, oneshot};
 use url::Url;
 
+use super::Surroundings;
 use super::server::Server;
-use super::{Surroundings, lock};
 use crate::domain::mcp::{Done, Elicitation, Reply, Wants};
 use crate::host::browser;
 
@@ -36,11 +37,11 @@ pub struct Questions {
 
 impl Questions {
     pub fn answer(&self, id: u64, reply: Reply) {
-        lock(&self.open).remove(&id).map(|asker| asker.send(reply));
+        self.open.lock().remove(&id).map(|asker| asker.send(reply));
     }
 
     pub fn are_open(&self) -> bool {
-        !lock(&self.open).is_empty()
+        !self.open.lock().is_empty()
     }
 }
 
@@ -76,7 +77,7 @@ impl Handler {
     async fn ask(&self, message: String, wants: Wants) -> Option<Reply> {
         let (id, (asker, reply)) =
             (self.questions.count.fetch_add(1, Ordering::Relaxed), oneshot::channel());
-        lock(&self.questions.open).insert(id, asker);
+        self.questions.open.lock().insert(id, asker);
         let _withdraws = Asking(self, id);
         let server = self.name.clone();
         (self.around.tell)(Done::Asked(Elicitation { id, server, message, wants }));
@@ -90,7 +91,7 @@ struct Asking<'a>(&'a Handler, u64);
 impl Drop for Asking<'_> {
     fn drop(&mut self) {
         let Self(handler, id) = *self;
-        if lock(&handler.questions.open).remove(&id).is_some() {
+        if handler.questions.open.lock().remove(&id).is_some() {
             (handler.around.tell)(Done::Withdrawn(id));
         }
     }

@@ -1,9 +1,10 @@
 //! One server for as long as it is wanted: connects when there is no connection, has the user sign
 //! in when the server asks, and tells the reducer how things stand.
 
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 use std::time::Duration;
 
+use parking_lot::Mutex;
 use rmcp::model::JsonObject;
 use serde_json::Value;
 use tokio::sync::mpsc::{Sender, UnboundedSender};
@@ -12,7 +13,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::connection::{Connection, Fault, Request};
 use super::handler::Questions;
-use super::{Surroundings, listing, lock, oauth};
+use super::{Surroundings, listing, oauth};
 use crate::domain::OpId;
 use crate::domain::mcp::{Done, Entry, Limits, Offer, Status};
 
@@ -84,7 +85,7 @@ impl Server {
 
     /// `None` unless the tool or prompt is this server's.
     pub fn request(&self, name: &str, arguments: &JsonObject) -> Option<Request> {
-        let offer = lock(&self.offer);
+        let offer = self.offer.lock();
         if let Some(name) = name.strip_prefix('/') {
             let prompt = offer.prompts.iter().find(|prompt| prompt.name == name)?;
             return Some(Request::Prompt(prompt.own_name.clone(), arguments.clone()));
@@ -94,7 +95,7 @@ impl Server {
     }
 
     pub fn deliver(&self, message: &Value) {
-        lock(&self.mailbox).as_ref().map(|mailbox| mailbox.send(format!("{message}\n")));
+        self.mailbox.lock().as_ref().map(|mailbox| mailbox.send(format!("{message}\n")));
     }
 
     pub fn tell(&self, status: Status) {
@@ -165,7 +166,7 @@ impl Server {
 
     async fn list(&self, connection: &Connection) -> Result<(), Fault> {
         let offer = Arc::new(listing::offer(connection, &self.entry.prefix()).await?);
-        if std::mem::replace(&mut *lock(&self.offer), Arc::clone(&offer)) != offer {
+        if std::mem::replace(&mut *self.offer.lock(), Arc::clone(&offer)) != offer {
             (self.around.tell)(Done::Offered(self.link, offer));
         }
         Ok(())

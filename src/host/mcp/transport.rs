@@ -15,7 +15,6 @@ use tokio::time::timeout;
 use tokio_util::sync::CancellationToken;
 use url::Url;
 
-use super::lock;
 use super::server::Server;
 use crate::domain::is_local;
 use crate::domain::mcp::{Config, Done};
@@ -103,7 +102,7 @@ pub fn relay(server: &Server) -> Pipes {
     let ((ours, mut incoming), (outgoing, theirs)) =
         (tokio::io::duplex(RELAY_BUFFER_BYTES), tokio::io::duplex(RELAY_BUFFER_BYTES));
     let (mailbox, mut mail) = mpsc::unbounded_channel::<String>();
-    *lock(&server.mailbox) = Some(mailbox);
+    *server.mailbox.lock() = Some(mailbox);
     tokio::spawn(async move {
         while let Some(line) = mail.recv().await
             && incoming.write_all(line.as_bytes()).await.is_ok()

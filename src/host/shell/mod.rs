@@ -13,8 +13,9 @@ use std::ffi::{OsStr, OsString};
 use std::io;
 use std::path::{Path, PathBuf};
 use std::process::{ExitStatus, Stdio};
-use std::sync::{Arc, PoisonError, RwLock};
+use std::sync::Arc;
 
+use parking_lot::RwLock;
 use tokio::process::Command;
 
 use self::sandbox::{Sandbox, Wrapper};
@@ -62,7 +63,7 @@ impl Shell {
     }
 
     pub fn set_environment(&self, environment: Environment) {
-        *self.environment.write().unwrap_or_else(PoisonError::into_inner) = environment;
+        *self.environment.write() = environment;
     }
 
     /// A command with its environment set and its three streams piped. Add arguments, a directory
@@ -128,7 +129,7 @@ impl Shell {
     }
 
     fn variables(&self, has_terminal: bool) -> BTreeMap<OsString, OsString> {
-        let chosen = self.environment.read().unwrap_or_else(PoisonError::into_inner);
+        let chosen = self.environment.read();
         let is_key = |name: &str| self.credentials.is_key_variable(name);
         let inherited = std::env::vars_os().filter(|(name, _)| !name.to_str().is_some_and(is_key));
         let mut all: BTreeMap<_, _> = inherited.collect();

@@ -6,6 +6,7 @@ use std::io::{self, Read, Write};
 use std::path::Path;
 use std::time::Duration;
 
+use data_encoding::HEXLOWER;
 use reqwest::header::{ETAG, LOCATION, RANGE};
 use reqwest::{Response, StatusCode, Url};
 use ring::digest::{Context, SHA256};
@@ -129,5 +130,5 @@ fn sha256(path: &Path) -> io::Result<String> {
     while let count @ 1.. = file.read(&mut block)? {
         hash.update(&block[..count]);
     }
-    Ok(hash.finish().as_ref().iter().map(|byte| format!("{byte:02x}")).collect())
+    Ok(HEXLOWER.encode(hash.finish().as_ref()))
 }

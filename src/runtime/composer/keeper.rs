@@ -2,9 +2,10 @@
 
 use std::io;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::sync::mpsc::{Receiver, Sender, channel};
-use std::sync::{Arc, Mutex, PoisonError};
 
+use parking_lot::Mutex;
 use tokio::sync::mpsc;
 
 use crate::app::Msg;
@@ -51,7 +52,7 @@ impl Drop for Keeper {
 }
 
 fn work(desk: &Mutex<Desk>) -> Vec<Done> {
-    let Desk { jobs, prompts } = &mut *desk.lock().unwrap_or_else(PoisonError::into_inner);
+    let Desk { jobs, prompts } = &mut *desk.lock();
     let mut answers = Vec::new();
     for (folder, keep) in jobs.try_iter() {
         if let Err(error) = run(prompts, &folder, keep, &mut answers) {

@@ -5,8 +5,9 @@ pub mod files;
 mod keeper;
 
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
+use parking_lot::Mutex;
 use tokio::sync::mpsc;
 
 use super::executor::Executor;
@@ -36,14 +37,14 @@ impl Composer {
             Job::Index { root, hidden } => {
                 let work = move || {
                     let fresh = Arc::new(files::index(&root, &hidden)?);
-                    *index.lock().unwrap_or_else(PoisonError::into_inner) = fresh;
+                    *index.lock() = fresh;
                     Ok(())
                 };
                 executor.blocking(work, |_| Msg::Composer(Done::Indexed));
             }
             Job::Find { folder, query } => {
                 let work = move || {
-                    let project = || index.lock().unwrap_or_else(PoisonError::into_inner).clone();
+                    let project = || index.lock().clone();
                     Ok(folder.map_or_else(project, |it| files::listing(&it).into()).find(&query))
                 };
                 executor.blocking(work, |it| Msg::Composer(Done::Found(it.unwrap_or_default())));

@@ -11,6 +11,7 @@ use axum::response::{IntoResponse, Response};
 use axum::routing::get;
 use base64::Engine;
 use base64::prelude::BASE64_URL_SAFE_NO_PAD;
+use data_encoding::HEXLOWER;
 use ring::digest::{SHA256, digest};
 use ring::rand::{SystemRandom, generate};
 use tokio::net::TcpListener;
@@ -114,7 +115,7 @@ pub fn fresh_secret() -> String {
 }
 
 pub fn sha256(bytes: impl AsRef<[u8]>) -> String {
-    digest(&SHA256, bytes.as_ref()).as_ref().iter().map(|byte| format!("{byte:02x}")).collect()
+    HEXLOWER.encode(digest(&SHA256, bytes.as_ref()).as_ref())
 }
 
 #[cfg(test)]

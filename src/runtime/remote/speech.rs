@@ -2,17 +2,17 @@
 
 use std::collections::HashMap;
 use std::io::Cursor;
-use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use axum::body::Bytes;
+use parking_lot::Mutex;
 use tokio::sync::oneshot;
 
 use super::client::Hub;
 use crate::domain::remote::Done;
 use crate::domain::voice::{Request, Unready};
 use crate::host::credentials::Credentials;
-use crate::runtime::voice::{Transcriber, lock};
+use crate::runtime::voice::Transcriber;
 
 /// How a recording begins.
 pub const WAV: &[u8] = b"RIFF";
@@ -34,7 +34,7 @@ impl Speech {
     pub async fn transcribe(&self, audio: Bytes, hub: &Hub) -> Result<String, String> {
         let number = self.count.fetch_add(1, Ordering::Relaxed);
         let (instruct, instructed) = oneshot::channel();
-        lock(&self.waiting).insert(number, instruct);
+        self.waiting.lock().insert(number, instruct);
         hub.tell(Done::Spoke(number)).await;
         let request = instructed.await.map_err(|_| "wych has stopped.")??;
         self.transcriber.recording(Cursor::new(audio), &request).await.map_err(|why| match why {
@@ -44,7 +44,7 @@ impl Speech {
     }
 
     pub fn instruct(&self, number: u64, instruction: Instruction) {
-        if let Some(waiting) = lock(&self.waiting).remove(&number) {
+        if let Some(waiting) = self.waiting.lock().remove(&number) {
             drop(waiting.send(instruction));
         }
     }

@@ -6,16 +6,16 @@ mod repository;
 mod transcriber;
 
 use std::collections::{BTreeMap, HashMap};
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
+use parking_lot::Mutex;
 use tokio::sync::mpsc;
 use tokio_util::sync::CancellationToken;
 
 pub use self::command::{Transcribe, transcribe};
 pub use self::transcriber::Transcriber;
-pub(super) use self::transcriber::lock;
 use super::executor::Executor;
 use crate::app::Msg;
 use crate::domain::OpId;
@@ -65,7 +65,7 @@ impl Voice {
                 self.run(op, Done::Prepared, async move { transcriber.prepare(&request).await });
             }
             Job::Transcribe { op, request, clips, before } => {
-                let kept = lock(&self.clips.kept);
+                let kept = self.clips.kept.lock();
                 let samples = clips.iter().filter_map(|it| kept.get(&it.id)).flatten().copied();
                 let samples = samples.collect();
                 drop(kept);
@@ -79,7 +79,7 @@ impl Voice {
             }
             Job::Stop(op) => self.running.remove(&op).iter().for_each(CancellationToken::cancel),
             Job::Forget(clips) => {
-                lock(&self.clips.kept).retain(|id, _| clips.iter().all(|clip| clip.id != *id));
+                self.clips.kept.lock().retain(|id, _| clips.iter().all(|clip| clip.id != *id));
             }
             Job::Rest => drop(tokio::task::spawn_blocking(move || transcriber.rest())),
             Job::Examine(source, engine) => self.spawn(async move {
@@ -130,7 +130,7 @@ async fn hear(
     let keep = |samples: Vec<f32>| {
         let clip =
             Clip { id: clips.count.fetch_add(1, Ordering::Relaxed), length: length(&samples) };
-        lock(&clips.kept).insert(clip.id, samples);
+        clips.kept.lock().insert(clip.id, samples);
         Done::Heard(op, clip)
     };
     let (mut cutter, mut due) = (Cutter::default(), Duration::ZERO);

@@ -3,9 +3,9 @@
 use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
 
 use ignore::types::Types;
+use parking_lot::Mutex;
 use tokio_util::sync::CancellationToken;
 
 use crate::domain::voice::Repository;
@@ -48,7 +48,7 @@ fn files(Repository { root, hidden }: &Repository) -> Result<Vec<PathBuf>, Strin
     let found = Mutex::new(Vec::new());
     Walk { root, hidden, types: Types::empty(), max_depth: None, cancel }.run(|| {
         |entry| {
-            let mut found = found.lock().unwrap_or_else(PoisonError::into_inner);
+            let mut found = found.lock();
             if entry.file_type().is_some_and(|kind| kind.is_file()) {
                 found.push((entry.depth(), entry.path().to_owned()));
             }
@@ -58,7 +58,7 @@ fn files(Repository { root, hidden }: &Repository) -> Result<Vec<PathBuf>, Strin
             Ok(())
         }
     });
-    let mut found = found.into_inner().unwrap_or_else(PoisonError::into_inner);
+    let mut found = found.into_inner();
     found.sort_unstable();
     Ok(found.into_iter().map(|(_, path)| path).collect())
 }

@@ -2,9 +2,10 @@
 
 use std::io::Read;
 use std::path::PathBuf;
-use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, LazyLock};
 use std::time::{Duration, Instant};
 
+use parking_lot::Mutex;
 use regex::Regex;
 use tokio_util::sync::CancellationToken;
 use wych_widgets::text::printable;
@@ -138,7 +139,7 @@ impl Transcriber {
 
     /// Blocks until the model is free.
     pub(super) fn rest(&self) {
-        (*lock(&self.model), *lock(&self.learned)) = (None, None);
+        (*self.model.lock(), *self.learned.lock()) = (None, None);
     }
 
     /// Does nothing for a server.
@@ -152,7 +153,7 @@ impl Transcriber {
         };
         let (model, language) = (Arc::clone(&self.model), request.language.clone());
         blocking(move || {
-            let mut slot = lock(&model);
+            let mut slot = model.lock();
             let (_, model) = match slot.take().filter(|(loaded, _)| *loaded == folder) {
                 Some(loaded) => slot.insert(loaded),
                 None => {
@@ -176,7 +177,7 @@ impl Transcriber {
         let Some(from) = request.repository.clone() else { return Ok(Arc::default()) };
         let (learned, credentials) = (Arc::clone(&self.learned), self.client.credentials.clone());
         blocking(move || {
-            let mut learned = lock(&learned);
+            let mut learned = learned.lock();
             if let Some(it) = learned.as_ref().filter(|it| it.from == from && it.at.elapsed() < age)
             {
                 return Ok(Arc::clone(&it.vocabulary));
@@ -199,8 +200,4 @@ fn clips(audio: impl Read + Send + Sync + 'static) -> Result<Vec<Vec<f32>>, Stri
     decoded.map_err(|why| format!("Cannot read the audio: {why}."))?;
     clips.extend(cutter.finish());
     Ok(clips)
-}
-
-pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -3,10 +3,10 @@
 
 use std::io;
 use std::path::Path;
-use std::sync::{Mutex, PoisonError};
 
 use ignore::DirEntry;
 use ignore::types::Types;
+use parking_lot::Mutex;
 use tokio_util::sync::CancellationToken;
 
 use super::results::{Range, Results};
@@ -55,15 +55,12 @@ impl Search<'_> {
                 if let Some(Found { mut rows, matches }) = inspect(entry, root)? {
                     let path = shown(job, entry.path());
                     rows.iter_mut().for_each(|row| row.insert_str(0, &path));
-                    results.lock().unwrap_or_else(PoisonError::into_inner).add(path, rows, matches);
+                    results.lock().add(path, rows, matches);
                 }
                 Ok(())
             }
         });
-        let mut text = results
-            .into_inner()
-            .unwrap_or_else(PoisonError::into_inner)
-            .text(skipped.hidden, skipped.unreadable);
+        let mut text = results.into_inner().text(skipped.hidden, skipped.unreadable);
         if cancel.is_cancelled() {
             add_note(&mut text, &format!("{INTERRUPTED}. The search is incomplete."));
             return Err(text);

@@ -1,8 +1,10 @@
-//! The pages that are generated from the key and command tables.
+//! The pages that are generated from the tables of keys, commands, tools and settings.
 
 use std::path::Path;
 use std::{env, fs};
 
+use serde_json::Value;
+use wych::domain::settings::schema;
 use wych::slash::COMMANDS;
 use wych::ui::keymap::BINDINGS;
 
@@ -54,6 +56,75 @@ fn the_commands_page_matches_the_table() {
         page += &row(&[&code([command.usage()]), command.help, &aliases]);
     }
     check("commands.md", &page);
+}
+
+/// The values that `schema` takes, in a few words.
+fn kind(schema: &Value) -> String {
+    if let Some(choices) = schema["enum"].as_array() {
+        return code(choices.iter().filter_map(Value::as_str));
+    }
+    match schema["type"].as_str().or(schema["type"][0].as_str()).unwrap_or("object") {
+        "array" if schema["items"]["type"].is_string() => {
+            format!("list of {}s", kind(&schema["items"]))
+        }
+        "array" => "list".into(),
+        other => other.into(),
+    }
+}
+
+fn meaning(schema: &Value) -> String {
+    schema["description"].as_str().unwrap_or_default().replace('\n', " ")
+}
+
+/// The keys of an object or of a list's objects, as paths, each followed by those inside it.
+fn fields(schema: &Value) -> Vec<(String, &Value, bool)> {
+    let (object, mut found) = (schema.get("items").unwrap_or(schema), Vec::new());
+    for (key, field) in schema::keys(object) {
+        let is_required = object["required"].as_array().is_some_and(|it| it.contains(&key.into()));
+        found.push((key.to_owned(), field, is_required));
+        let step = if field.get("items").is_some() { "[]." } else { "." };
+        let inner = fields(field).into_iter();
+        found.extend(inner.map(|(path, field, is)| (format!("{key}{step}{path}"), field, is)));
+    }
+    found
+}
+
+#[test]
+fn the_settings_page_matches_the_schema() {
+    let mut page =
+        "# All settings\n\n[Settings](settings.md) tells where these go, and what trust is.\n\n\
+        | Key | Takes | Default | Needs trust | Meaning |\n|---|---|---|---|---|\n"
+            .to_owned();
+    for (key, field) in schema::keys(&schema::SCHEMA) {
+        let default = match &field["default"] {
+            Value::Null | Value::Array(_) | Value::Object(_) => String::new(),
+            value => code([value.to_string().trim_end_matches(".0")]),
+        };
+        let trust = if schema::is_harmless(field) { "" } else { "yes" };
+        page += &row(&[&code([key]), &kind(field), &default, trust, &meaning(field)]);
+    }
+    check("all-settings.md", &page);
+}
+
+#[test]
+fn the_tools_page_matches_the_table() {
+    let mut page =
+        "# All tools\n\nEach tool as the model is told of it. [Tools](tools.md) has their \
+        behaviour and limits.\n"
+            .to_owned();
+    for (tool, is_everyday) in wych::tools::catalogue() {
+        let how = if is_everyday { "In every request." } else { "Reached through `Tool`." };
+        page += &format!("\n## {}\n\n{how}\n\n```text\n{}\n```\n", tool.name, tool.description);
+        let arguments = fields(&tool.schema);
+        if !arguments.is_empty() {
+            page += "\n| Argument | Takes | Required | Meaning |\n|---|---|---|---|\n";
+        }
+        for (name, field, is_required) in arguments {
+            let required = if is_required { "yes" } else { "" };
+            page += &row(&[&code([name]), &kind(field), required, &meaning(field)]);
+        }
+    }
+    check("all-tools.md", &page);
 }
 
 #[test]

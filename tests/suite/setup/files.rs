@@ -125,10 +125,8 @@ fn the_schema_takes_the_defaults_and_describes_every_key() {
     let defaults = serde_json::to_value(wych::domain::Settings::default()).unwrap();
     assert!(jsonschema::is_valid(&schema, &defaults));
     assert!(!jsonschema::is_valid(&schema, &json!({ "effort": "hard" })));
-    let manual = std::fs::read_to_string("docs/settings.md").unwrap();
     for key in defaults.as_object().unwrap().keys() {
         assert!(schema["properties"][key]["description"].is_string(), "{key}");
-        assert!(manual.contains(&format!("| `{key}` |")), "docs/settings.md lacks {key}");
     }
 }
 

@@ -5,9 +5,10 @@ mod task;
 
 use std::fmt;
 use std::sync::atomic::{AtomicU32, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Arc, OnceLock};
 
 use futures_util::future::BoxFuture;
+use parking_lot::{Mutex, MutexGuard};
 
 pub use self::monitor::Watch;
 pub use self::task::{Explain, Reading, Task};
@@ -111,7 +112,7 @@ impl Tasks {
     }
 
     fn all(&self) -> MutexGuard<'_, Vec<Arc<Task>>> {
-        self.all.lock().unwrap_or_else(PoisonError::into_inner)
+        self.all.lock()
     }
 }
 

@@ -14,8 +14,8 @@ use std::ffi::OsString;
 use std::fmt::Display;
 use std::io::{self, Read, Write};
 use std::os::fd::{AsFd, OwnedFd, RawFd};
-use std::sync::{Mutex, PoisonError};
 
+use parking_lot::Mutex;
 use rustix::process::{Pid, PidfdFlags, pidfd_open};
 
 use super::super::unix::{Exit, session, wait};
@@ -69,7 +69,7 @@ impl Sandbox {
     }
 
     fn keeper(&self) -> Result<OwnedFd, String> {
-        let mut slot = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut slot = self.0.lock();
         let alive = slot.take().filter(|keeper| (&keeper.lifeline).write_all(b".").is_ok());
         let keeper = slot.insert(alive.map_or_else(Keeper::start, Ok)?);
         keeper.process.try_clone().during("refer to the keeper")
