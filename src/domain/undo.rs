@@ -47,6 +47,8 @@ pub struct Watch {
     /// For the checkpoints of all sessions together.
     pub max_bytes: u64,
     pub scope: Scope,
+    /// It works outside these folders, so what changes in them may as well be the user's doing.
+    pub is_apart: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

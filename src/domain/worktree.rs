@@ -7,6 +7,8 @@ use serde::{Deserialize, Serialize};
 
 use super::FileChange;
 
+const MAX_NAMED: usize = 20;
+
 /// Stored in session files.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Worktree {
@@ -69,6 +71,15 @@ pub struct Work {
     pub kept: PathBuf,
     /// With paths from the top of the checkout. The diffs of a very large change are cut short.
     pub changes: Vec<FileChange>,
+    /// What it made that git ignores, apart from caches. Neither the commit nor a patch has it.
+    pub ignored: Vec<String>,
+}
+
+/// The first of `paths`, and how many more there are.
+pub fn named(paths: &[String]) -> String {
+    let (shown, rest) = paths.split_at(paths.len().min(MAX_NAMED));
+    let more = (!rest.is_empty()).then(|| format!(" and {} more", rest.len()));
+    shown.join(", ") + &more.unwrap_or_default()
 }
 
 impl fmt::Display for Work {

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::Child;
 use crate::agent::{Ending, prompt};
-use crate::domain::worktree::Worktree;
+use crate::domain::worktree::{Worktree, named};
 use crate::domain::{Fact, Outcome, Role, Stamp};
 use crate::policy::Sandbox;
 
@@ -64,20 +64,32 @@ pub(super) fn work(child: &Child, sandbox: Sandbox) -> Option<String> {
     let quoted =
         |path: &Path| shlex::try_quote(&path.to_string_lossy()).unwrap_or_default().into_owned();
     let (root, origin) = (quoted(root), quoted(origin));
+    let work = match child.work.as_ref().map(Option::as_ref).transpose()? {
+        Ok(work) => work,
+        Err(why) => {
+            return Some(format!("Its worktree {root} is kept, as no diff can be made. {why}"));
+        }
+    };
+    let remove = format!("git worktree remove --force {root}");
     let removal = match sandbox {
         Sandbox::On => {
             format!("\nOnly a command outside the sandbox can remove the worktree {root}.")
         }
-        Sandbox::Off | Sandbox::Missing => format!(" && git worktree remove --force {root}"),
+        _ if work.ignored.is_empty() => format!(" && {remove}"),
+        _ => format!("\nAfter that, this deletes the worktree: {remove}"),
     };
-    Some(match child.work.as_ref().map(Option::as_ref).transpose()? {
-        Err(why) => format!("Its worktree {root} is kept, as its changes could not be read. {why}"),
-        Ok(work) => format!(
+    let changes = (!work.changes.is_empty() || work.ignored.is_empty()).then(|| {
+        format!(
             "Its changes ({work}) are only in its worktree. To bring them in, run in {origin}:\n\
-             git diff-tree -p --binary {base} {} | git apply{removal}",
+             git diff-tree -p --binary {base} {} | git apply",
             work.commit
-        ),
-    })
+        )
+    });
+    let ignored = (!work.ignored.is_empty()).then(|| {
+        let names = named(&work.ignored);
+        format!("It made files that git ignores: {names}. Copy those that matter from {root}.")
+    });
+    Some(changes.into_iter().chain(ignored).collect::<Vec<_>>().join("\n") + &removal)
 }
 
 fn changed_files(child: &Child) -> Option<String> {

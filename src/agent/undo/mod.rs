@@ -121,9 +121,8 @@ impl Core {
         let is_leased = |path: &PathBuf| {
             path.starts_with(&worktrees) && !path.starts_with(&self.record.meta.cwd)
         };
-        if scope.folders.first().is_some_and(is_leased) {
-            scope.folders.clear();
-        }
+        let is_apart = scope.folders.first().is_some_and(is_leased);
+        scope.folders.retain(|folder| !is_leased(folder));
         scope.files.retain(|file| !is_leased(file));
         let is_empty = scope.folders.is_empty() && scope.files.is_empty();
         let label = scope.label.lines().next().unwrap_or_default();
@@ -133,6 +132,7 @@ impl Core {
             prompt: self.agent.last_sent().unwrap_or(self.now),
             max_bytes: self.shared.settings.checkpoint_limit_mb.saturating_mul(1 << 20),
             scope,
+            is_apart,
         };
         (watch.max_bytes > 0 && !is_empty).then_some(Cmd::Undo(Job::Watch { op, watch }))
     }

@@ -10,8 +10,8 @@ use super::steps::{Change, Step};
 use crate::domain::Stamp;
 
 const GONE: &str = "its checkpoint is gone";
-const UNSURE: &str =
-    "changed while wych was killed or another wych was at work, so maybe not by this one";
+const UNSURE: &str = "changed while wych was killed, or another wych or a subagent in a worktree \
+    was at work, so maybe not by this one";
 
 #[derive(Default)]
 pub struct Plan {

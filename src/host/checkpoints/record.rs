@@ -33,6 +33,15 @@ pub struct Begun {
     pub is_full: bool,
 }
 
+/// What is known of a step as it is finished.
+#[derive(Clone, Copy, PartialEq)]
+enum End {
+    Usual,
+    /// See [`Watch::is_apart`].
+    Apart,
+    CutOff,
+}
+
 /// What an unfinished step found at one path.
 struct Start {
     step: StepId,
@@ -87,7 +96,7 @@ impl Store {
 
     pub fn finish(&mut self, step: StepId, watch: &Watch) -> Result<()> {
         let result = self.transact(|db, local| {
-            local.finish(step, false, db)?;
+            local.finish(step, if watch.is_apart { End::Apart } else { End::Usual }, db)?;
             sweep::keep_within(watch.max_bytes, db)
         });
         self.local.running.remove(&step);
@@ -150,10 +159,10 @@ impl Local {
         let starts = self.starts(db)?.into_iter();
         let dead = starts.filter(|it| !it.is_live && it.session == session.as_str());
         let dead: BTreeSet<_> = dead.map(|start| start.step).collect();
-        dead.into_iter().try_for_each(|step| self.finish(step, true, db))
+        dead.into_iter().try_for_each(|step| self.finish(step, End::CutOff, db))
     }
 
-    fn finish(&mut self, step: StepId, was_cut_off: bool, db: Db) -> Result<()> {
+    fn finish(&mut self, step: StepId, end: End, db: Db) -> Result<()> {
         let (own, others): (Vec<_>, Vec<_>) =
             self.starts(db)?.into_iter().partition(|start| start.step == step);
         let sql = "SELECT session, began, alive, since FROM steps WHERE id = ?";
@@ -169,11 +178,12 @@ impl Local {
         for (path, (old, new)) in found {
             let others = overlaps.get(&path).map_or(&[][..], Vec::as_slice);
             let is_named = own.iter().any(|it| it.tree.is_none() && path.starts_with(&it.path));
-            let is_contested = others.iter().any(|other| other.is_contested)
+            let is_contested = end == End::Apart
+                || others.iter().any(|other| other.is_contested)
                 || rivals.iter().any(|rival| path.starts_with(&rival.path));
             let change = Change { at, path, old, new, is_unsure: is_contested && !is_named };
             for mut part in without(change, others) {
-                if was_cut_off {
+                if end == End::CutOff {
                     doubt(&mut part, alive);
                 }
                 db.add_change(step, &part)?;

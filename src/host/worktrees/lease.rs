@@ -10,9 +10,9 @@ use serde::{Deserialize, Serialize};
 use tokio::sync::Mutex;
 use tokio_util::sync::CancellationToken;
 
-use super::Git;
 use super::snapshot::{self, Unreadable};
-use crate::domain::worktree::{Keeps, Work, Worktree};
+use super::{Git, ignored};
+use crate::domain::worktree::{Keeps, Work, Worktree, named};
 use crate::host::private;
 use crate::host::shell::Shell;
 
@@ -152,7 +152,8 @@ impl Leases {
             return Err(format!("{} is no longer a worktree", root.display()));
         }
         let commit = snapshot::take(git, Unreadable::Fail).await?;
-        if commit == *base {
+        let ignored = ignored::list(git, root).await?;
+        if commit == *base && ignored.is_empty() {
             return Ok(None);
         }
         if snapshot::nests(git, [base, &commit]).await? {
@@ -161,14 +162,17 @@ impl Leases {
         let changes = snapshot::changes(git, [base, &commit]).await?;
         let kept = match lease.keeps {
             Keeps::Worktree => root.clone(),
-            Keeps::Patch if changes.is_empty() => return Ok(None),
+            Keeps::Patch if changes.is_empty() && ignored.is_empty() => return Ok(None),
+            Keeps::Patch if changes.is_empty() => {
+                return Err(format!("Git ignores all that it made: {}.", named(&ignored)));
+            }
             Keeps::Patch => {
                 let path = self.home.join(PATCHES).join(format!("{}.patch", lease.name));
                 snapshot::write_patch(git, [base, &commit], &path).await?;
                 path
             }
         };
-        Ok(Some(Work { commit, kept, changes }))
+        Ok(Some(Work { commit, kept, changes, ignored }))
     }
 
     async fn discard(&self, lease: &Lease, shell: &Shell) {

@@ -3,6 +3,7 @@
 //! Nothing here touches the user's index, branches or stash, and no git hook runs.
 
 mod git;
+mod ignored;
 mod lease;
 mod snapshot;
 mod visit;

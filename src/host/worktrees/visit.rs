@@ -85,9 +85,14 @@ async fn at_stake(worktree: &Worktree, shell: &Shell) -> Result<Option<String>, 
     let roots = listed.lines().filter_map(|line| line.strip_prefix("worktree ")).map(Path::new);
     let top = worktree.root.as_path();
     let inner = roots.filter(|root| *root != top && root.starts_with(top) && root.exists()).count();
+    let ignored = if inner > 0 { 0 } else { super::ignored::list(git, top).await?.len() };
 
-    let parts =
-        [(files, "uncommitted file"), (commits, "unmerged commit"), (inner, "other worktree")];
+    let parts = [
+        (files, "uncommitted file"),
+        (ignored, "ignored path"),
+        (commits, "unmerged commit"),
+        (inner, "other worktree"),
+    ];
     let parts = parts.into_iter().filter(|(count, _)| *count > 0);
     let parts: Vec<_> = parts.map(|(count, what)| counted(count, what)).collect();
     Ok((!parts.is_empty()).then(|| parts.join(" and ")))

@@ -155,3 +155,16 @@ fn what_cannot_start_says_why_and_asks_no_model() {
         assert!(run.code == Some(1) && error.unwrap().contains(why), "{line}: {run:?}");
     }
 }
+
+#[test]
+fn ignored_files_are_named_and_an_entry_with_nothing_else_keeps_its_worktree() {
+    let provider = play([
+        ("# Entry", vec![say(RULING)]),
+        ("-1 (in a git", vec![bash("echo first | tee a.txt ignored"), say("Did it.")]),
+        ("-2 (in a git", vec![bash("echo second > ignored"), say("Did it.")]),
+    ]);
+    let sandbox = repository(&provider);
+    let said = sandbox.run(&["-p", "/tournament 2 add a line", "--yolo"]).stdout;
+    assert!(said.contains("Not kept, as git ignores it: ignored."), "{said}");
+    assert!(said.contains("Git ignores all that it made") && leftovers(&sandbox) == 2, "{said}");
+}

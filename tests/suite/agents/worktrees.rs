@@ -63,7 +63,8 @@ fn the_setup_command_is_judged_like_any_other() {
 #[test]
 fn only_a_worktree_without_work_of_its_own_is_removed_unasked() {
     for (work, held) in [
-        ("touch ignored", None),
+        ("mkdir ignored && touch ignored/CACHEDIR.TAG", None),
+        ("touch ignored", Some("1 ignored path.")),
         ("echo x > b.txt && git add . && git commit -qm b && git -C ../.. merge -q work", None),
         ("echo x > b.txt", Some("1 uncommitted file.")),
         ("git worktree add -q --detach ignored", Some("1 other worktree.")),
@@ -153,6 +154,38 @@ fn an_isolated_child_starts_from_the_work_in_progress_and_says_how_to_bring_its_
     assert!(shell.env_clear().envs(sandbox.env.iter().cloned()).status().unwrap().success());
     assert_eq!(sandbox.read("a.txt").unwrap(), "one\nstaged\nunstaged\nchild\n");
     assert_eq!((sandbox.read("b.txt").unwrap().as_str(), leftovers(&sandbox)), ("b\n", 0));
+}
+
+#[test]
+fn a_child_s_ignored_files_keep_its_worktree_unless_they_are_caches() {
+    for (work, is_kept) in [
+        ("echo report > ignored", true),
+        ("echo b > b.txt; mkdir ignored; echo report > ignored/a", true),
+        ("mkdir -p ignored node_modules; touch ignored/CACHEDIR.TAG node_modules/ignored", false),
+    ] {
+        let child = vec![bash(work), say("Did.")];
+        let provider = play([("lead", vec![isolated(), say("Over.")]), ("child", child)]);
+        let sandbox = repository(&provider);
+        sandbox.run(&["-p", "lead", "--yolo"]);
+        let report = results(&provider, "lead").remove(0);
+        assert_eq!(report.contains("git ignores: ignored"), is_kept, "{report}");
+        assert_eq!(report.contains("| git apply\n"), work.contains("b.txt"), "{report}");
+        assert_eq!(leftovers(&sandbox) > 0, is_kept, "{work}");
+    }
+}
+
+#[test]
+fn undo_lists_what_a_child_s_program_did_to_the_original_and_restores_it_on_request() {
+    let stray = r#"sh -c 'echo x > own.txt; cd "$(git rev-parse --git-common-dir)/.."; echo stray > a.txt'"#;
+    let child = vec![bash(stray), say("Did.")];
+    let provider = play([("lead", vec![isolated(), say("Over.")]), ("child", child)]);
+    let sandbox = repository(&provider);
+    sandbox.run(&["-p", "lead", "--yolo"]);
+    let stopped = sandbox.run(&["-c", "/undo"]);
+    assert_eq!((stopped.code, sandbox.read("a.txt").unwrap().as_str()), (Some(1), "stray\n"));
+    assert!(stopped.stderr.contains("a.txt") && !stopped.stderr.contains("own.txt"), "{stopped:?}");
+    assert_eq!(sandbox.run(&["-c", "/undo force"]).code, Some(0));
+    assert_eq!(sandbox.read("a.txt").unwrap(), "one\n");
 }
 
 #[test]

@@ -39,7 +39,7 @@ impl Bench {
         let files: Vec<PathBuf> = files.iter().map(|file| project.join(file)).collect();
         let scope = Scope { label: "A step".into(), folders, files };
         let (session, max_bytes) = (session.parse().unwrap(), self.max_bytes);
-        let watch = Watch { session, prompt: Stamp(1), max_bytes, scope };
+        let watch = Watch { session, prompt: Stamp(1), max_bytes, scope, is_apart: false };
         Open(self.store.begin(&watch, &CancellationToken::new()).unwrap().step, watch)
     }
 

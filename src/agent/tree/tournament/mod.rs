@@ -15,7 +15,7 @@ use crate::agent::{Core, Ending, Output, Phase, Purpose, Turn};
 use crate::domain::agents::{self, ChildId, Tally};
 use crate::domain::library::AgentDefinition;
 use crate::domain::undo::Scope;
-use crate::domain::worktree::{Done, Job, Keeps, Work, Worktree};
+use crate::domain::worktree::{Done, Job, Keeps, Work, Worktree, named};
 use crate::domain::{Block, Cmd, Message, Model, OpId, Role};
 use crate::policy::{Mode, Sandbox};
 use crate::tools::agent::Task;
@@ -315,6 +315,11 @@ impl Core {
 fn trouble(child: &Child) -> Option<String> {
     match &child.work {
         Err(_) => super::report::work(child, Sandbox::Off),
-        Ok(_) => child.ending().and_then(shortfall),
+        Ok(work) => {
+            let ignored = work.iter().filter(|work| !work.ignored.is_empty());
+            let lost =
+                ignored.map(|it| format!("Not kept, as git ignores it: {}.", named(&it.ignored)));
+            child.ending().and_then(shortfall).into_iter().chain(lost).reduce(|a, b| a + " " + &b)
+        }
     }
 }

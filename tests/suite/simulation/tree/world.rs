@@ -110,7 +110,7 @@ fn git(job: Job, rng: &mut Rng) -> Done {
         Job::Settle(worktree) => Done::Settled(rng.chance(70).then(|| {
             let (path, diff) = ("a.rs".into(), "@@ -0,0 +1 @@\n+x\n".into());
             let changes = vec![FileChange { path, created: true, added: 1, removed: 0, diff }];
-            Work { commit: "commit".into(), kept: worktree.root, changes }
+            Work { commit: "commit".into(), kept: worktree.root, changes, ignored: Vec::new() }
         })),
         Job::Remove { .. } => Done::Removed,
         Job::Apply { .. } => Done::Applied,
