@@ -33,8 +33,23 @@ impl Briefing {
         Self::new(base.trim_start().into(), self.found.clone())
     }
 
+    /// Puts `custom` in the place of the base and `more` after it, and gives the system prompt.
+    /// Only they may change the one that was `saved` with a conversation.
+    pub fn customise(
+        &mut self,
+        custom: Option<&str>,
+        more: Option<&str>,
+        saved: Option<System>,
+    ) -> Arc<str> {
+        let parts = [Some(custom.unwrap_or(&self.base)), more].into_iter().flatten();
+        self.base = parts.filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n\n");
+        let is_custom = custom.is_some() || more.is_some();
+        let saved = saved.filter(|saved| !is_custom || self.agrees_with(saved));
+        self.freeze(saved)
+    }
+
     /// Whether `system` was made from the same base.
-    pub fn agrees_with(&self, system: &System) -> bool {
+    fn agrees_with(&self, system: &System) -> bool {
         let rest = system.text.strip_prefix(&self.base).map(str::trim_start);
         rest.is_some_and(|rest| rest.is_empty() || rest.starts_with(prompt::INSTRUCTIONS))
     }
@@ -64,6 +79,12 @@ impl Agent {
     /// The system prompt as a session stores it.
     pub fn system(&self) -> System {
         System { text: Arc::clone(&self.setup.system), files: self.setup.briefing.frozen.clone() }
+    }
+
+    /// As [`Briefing::customise`], for an agent that has been made already.
+    pub fn rebrief(&mut self, custom: Option<&str>, more: Option<&str>) {
+        let saved = (!self.history.is_empty()).then(|| self.system());
+        self.setup.system = self.setup.briefing.customise(custom, more, saved);
     }
 
     /// Takes note of what is on disk now.

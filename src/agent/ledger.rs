@@ -15,6 +15,8 @@ pub struct Ledger {
     pub api_time: Duration,
     /// The same, by what it was for. The conversation itself is under `None`.
     pub parts: BTreeMap<Option<Purpose>, Spend>,
+    /// The same, by the id of the model.
+    pub models: BTreeMap<String, (Model, Spend)>,
     /// How often the prompt cache missed, and by how many tokens in all.
     pub misses: BTreeMap<Miss, (u32, u64)>,
     /// While a goal has a budget: the [`fresh_tokens`](Self::fresh_tokens) at which it is spent.
@@ -42,10 +44,13 @@ impl Ledger {
         time: Duration,
     ) {
         let cost_usd = model.cost(&usage).unwrap_or(0.0);
-        let part = self.parts.entry(purpose).or_default();
-        part.requests += 1;
-        part.usage += usage;
-        part.cost_usd += cost_usd;
+        let of_model = self.models.entry(model.id.clone());
+        let (_, of_model) = of_model.or_insert_with(|| (model.clone(), Spend::default()));
+        for part in [self.parts.entry(purpose).or_default(), of_model] {
+            part.requests += 1;
+            part.usage += usage;
+            part.cost_usd += cost_usd;
+        }
         self.usage += usage;
         self.cost_usd += cost_usd;
         self.api_time += time;

@@ -175,13 +175,9 @@ fn setup(
         equipment,
     )?;
     let tools = if config.found.servers.is_empty() { tools } else { tools.with_relay() };
-    let is_custom = config.system_prompt.is_some() || config.append_system_prompt.is_some();
-    let base = config.system_prompt.unwrap_or_else(|| prompt::SYSTEM.trim_end().into());
-    let parts = [Some(base), config.append_system_prompt].into_iter().flatten();
-    let base = parts.filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n\n");
-    let mut briefing = Briefing::new(base, instructions);
-    // Only the user's own flags may change the prompt of a conversation that has begun.
-    let system = briefing.freeze(saved.filter(|saved| !is_custom || briefing.agrees_with(saved)));
+    let mut briefing = Briefing::new(prompt::SYSTEM.trim_end().into(), instructions);
+    let (custom, more) = (config.system_prompt.as_deref(), config.append_system_prompt.as_deref());
+    let system = briefing.customise(custom, more, saved);
     let Config { max_tokens, .. } = config;
     Ok(Setup { model: Arc::new(model), system, briefing, tools, effort: None, max_tokens })
 }

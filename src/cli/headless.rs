@@ -35,11 +35,16 @@ impl HeadlessFlags {
             && self.input_format.as_deref() == Some("stream-json")
     }
 
-    fn resolve(&self, arguments: Vec<String>) -> Option<Headless> {
-        let names_a_format = self.output_format.is_some()
+    /// Whether a flag asks for a headless run.
+    pub fn is_named(&self) -> bool {
+        self.print
+            || self.output_format.is_some()
             || self.input_format.is_some()
-            || self.json_schema.is_some();
-        if !self.print && !names_a_format && arguments.is_empty() {
+            || self.json_schema.is_some()
+    }
+
+    fn resolve(&self, arguments: Vec<String>) -> Option<Headless> {
+        if !self.is_named() && arguments.is_empty() {
             return None;
         }
         let (dashes, words): (Vec<_>, Vec<_>) = arguments.into_iter().partition(|it| it == "-");

@@ -4,6 +4,7 @@ use clap::Args;
 use serde_json::json;
 
 use crate::domain::settings::Level;
+use crate::domain::tool_names;
 use crate::runtime::Launch;
 use crate::tools;
 
@@ -81,7 +82,7 @@ fn parse_thinking(text: &str) -> Result<Thinking, &'static str> {
 
 fn parse_tools(list: &str) -> Result<Vec<String>, String> {
     let names = list.split([',', ' ']).filter(|name| !name.is_empty()).map(|name| {
-        let known = tools::names().find(|known| known.eq_ignore_ascii_case(name));
+        let known = tools::names().find(|known| known.eq_ignore_ascii_case(tool_names::ours(name)));
         known.map(str::to_owned).ok_or_else(|| {
             let all = tools::names().collect::<Vec<_>>().join(", ");
             format!("--tools: there is no tool `{name}`. The tools are {all}.")

@@ -22,6 +22,12 @@ pub struct Options {
     /// Write a detailed log
     #[arg(long)]
     verbose: bool,
+    /// The same, and in a headless run to standard error too
+    #[arg(long)]
+    debug: bool,
+    /// Write that log to this file
+    #[arg(long, value_name = "FILE")]
+    debug_file: Option<PathBuf>,
     /// Write a trace of the run, for `wych replay`
     #[arg(long, value_name = "FILE")]
     record: Option<PathBuf>,
@@ -51,8 +57,14 @@ impl Options {
         result
     }
 
+    /// The prompt, unless a flag has made it plain that it is one.
+    pub fn bare_words(&self) -> &[String] {
+        if self.headless.is_named() { &[] } else { &self.prompt }
+    }
+
     pub fn resolve(self) -> Result<Launch, String> {
         let mut launch = Launch { verbose: self.verbose, record: self.record, ..Launch::default() };
+        (launch.debug, launch.log_file) = (self.debug, self.debug_file);
         launch.set("plain", self.plain.then_some(true));
         self.model.apply(&mut launch)?;
         self.session.apply(&mut launch)?;

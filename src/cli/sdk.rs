@@ -18,12 +18,21 @@ pub struct SdkFlags {
     /// Put approvals and questions to the program on standard input
     #[arg(long, value_name = "stdio")]
     permission_prompt_tool: Option<String>,
+    /// With `none`, deny what would be put to it
+    #[arg(long, value_name = "WHO", value_parser = ["host", "none"])]
+    permission_prompts: Option<String>,
     /// Settings for this run, given inline or as a file
     #[arg(long, value_name = "JSON")]
     settings: Option<String>,
     /// Read settings and instructions only from these: user, project, local
     #[arg(long, value_name = "SOURCES")]
     setting_sources: Option<String>,
+    /// No mode needs unlocking
+    #[arg(long = "allow-dangerously-skip-permissions", hide = true)]
+    _allows_bypass: bool,
+    /// Nothing is asked of a model before the first prompt, which follows `initialize`
+    #[arg(long = "await-initialize", hide = true)]
+    _awaits_initialize: bool,
     #[command(flatten)]
     unsupported: Unsupported,
 }
@@ -35,7 +44,7 @@ struct Unsupported {
     betas: Option<String>,
     #[arg(long, hide = true)]
     task_budget: Option<String>,
-    #[arg(long, hide = true)]
+    #[arg(long, alias = "plugin-dir-no-mcp", hide = true)]
     plugin_dir: Vec<String>,
     #[arg(long, hide = true)]
     session_mirror: bool,
@@ -45,6 +54,14 @@ struct Unsupported {
     include_hook_events: bool,
     #[arg(long, hide = true)]
     thinking_display: Option<String>,
+    #[arg(long, hide = true)]
+    agent: Option<String>,
+    #[arg(long, hide = true)]
+    managed_settings: Option<String>,
+    #[arg(long, hide = true)]
+    project_config_root: Option<String>,
+    #[arg(long, hide = true)]
+    initialize_fields: Option<String>,
 }
 
 impl SdkFlags {
@@ -61,7 +78,7 @@ impl SdkFlags {
         }
         options.asks = match self.permission_prompt_tool.as_deref() {
             None => false,
-            Some("stdio") if streams_in => true,
+            Some("stdio") if streams_in => self.permission_prompts.as_deref() != Some("none"),
             Some(_) => return Err(PROMPT_TOOL.into()),
         };
         launch.selection.given = self.settings;
@@ -83,6 +100,10 @@ impl Unsupported {
             (self.session_mirror, "--session-mirror (session_store)"),
             (self.resume_drops_turn.is_some(), "--resume-drops-turn (resume_drops_turn)"),
             (self.include_hook_events, "--include-hook-events (include_hook_events)"),
+            (self.agent.is_some(), "--agent (agent)"),
+            (self.managed_settings.is_some(), "--managed-settings (managedSettings)"),
+            (self.project_config_root.is_some(), "--project-config-root (projectConfigRoot)"),
+            (self.initialize_fields.is_some(), "--initialize-fields (settingsDelivery)"),
             (hides_thinking, "--thinking-display other than `summarized`"),
         ];
         let first = given.into_iter().find(|(is_given, _)| *is_given);

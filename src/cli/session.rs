@@ -26,10 +26,14 @@ pub struct SessionFlags {
     /// With --fork-session, copy only as far as the message that an SDK knows as UUID
     #[arg(long, value_name = "UUID")]
     resume_session_at: Option<String>,
+    /// Do not save this run's conversation
+    #[arg(long)]
+    no_session_persistence: bool,
 }
 
 impl SessionFlags {
     pub fn apply(self, launch: &mut Launch) -> Result<(), String> {
+        launch.is_unsaved = self.no_session_persistence;
         let resumes = self.r#continue || self.resume.is_some();
         launch.resume = match self {
             Self {

@@ -23,7 +23,8 @@ use super::terminal::Terminal;
 use super::undo::{self, Undo};
 use super::{clipboard, signals, stdin};
 use crate::app::{Front, Msg, Signal, State, update};
-use crate::domain::{Cmd, Stream};
+use crate::domain::{Cmd, Stream, agents};
+use crate::host::log;
 use crate::host::shell::Shell;
 
 const QUEUE: usize = 256;
@@ -37,6 +38,8 @@ pub struct World {
     pub sessions: Sessions,
     pub instructions: Reader,
     pub recorder: Option<Recorder>,
+    pub key_log: Option<log::Keys>,
+    pub is_unsaved: bool,
 }
 
 struct Loop {
@@ -50,6 +53,7 @@ struct Loop {
     setup: Setup,
     window: super::window::Frame,
     sessions: Sessions,
+    is_unsaved: bool,
     instructions: Reader,
     terminal: Option<Terminal>,
     pace: Pace,
@@ -65,7 +69,7 @@ struct Loop {
 
 /// Runs until the reducer asks to exit, and returns its code.
 pub async fn run(mut state: State, mut cmds: Vec<Cmd>, mut world: World) -> io::Result<u8> {
-    let mut recorder = world.recorder.take();
+    let (mut recorder, mut key_log) = (world.recorder.take(), world.key_log.take());
     let mut this =
         Loop::new(world, matches!(&state.front, Front::Tui(screen) if screen.plain.is_none()))?;
     this.agents.sweep(&this.executor);
@@ -96,13 +100,18 @@ pub async fn run(mut state: State, mut cmds: Vec<Cmd>, mut world: World) -> io::
         }
         let (at, msg) = (this.clock.now(), this.setup.filter(msg));
         recorder.iter_mut().for_each(|recorder| recorder.message(at, &msg));
+        match (&mut key_log, &msg) {
+            (Some(log), Msg::Key(key)) => log.key(at, *key),
+            (Some(log), Msg::Paste(text)) => log.paste(at, text),
+            _ => {}
+        }
         (state, cmds) = update(state, at, msg);
     }
 }
 
 impl Loop {
     fn new(world: World, is_tui: bool) -> io::Result<Self> {
-        let World { sources, clock, models, shell, sessions, instructions, .. } = world;
+        let World { sources, clock, models, shell, sessions, is_unsaved, instructions, .. } = world;
         let (to_input, input) = mpsc::channel(QUEUE);
         let (to_inbox, inbox) = mpsc::channel(QUEUE);
         signals::listen(&to_input)?;
@@ -118,6 +127,7 @@ impl Loop {
             setup: Setup::new(sources, to_inbox.clone()),
             window: Default::default(),
             sessions,
+            is_unsaved,
             instructions,
             terminal: is_tui.then(|| Terminal::open(to_input)).transpose()?,
             pace: if is_tui { Pace::start() } else { Pace::idle() },
@@ -180,6 +190,7 @@ impl Loop {
                 self.executor.run_tool(op, job);
             }
             Cmd::Cancel(op) => self.executor.cancel(op),
+            Cmd::Journal(_) | Cmd::Agents(agents::Job::Journal { .. }) if self.is_unsaved => {}
             Cmd::Journal(entry) => self.own.extend(self.sessions.save(&entry)),
             Cmd::Agents(job) => self.agents.run(job, &mut self.executor),
             Cmd::Sessions(job) => self.own.extend(self.sessions.run(job, &self.executor)),

@@ -45,9 +45,14 @@ pub struct Launch {
     pub mcp_configs: Vec<String>,
     pub is_mcp_strict: bool,
     pub resume: Resume,
+    /// No conversation is written to disk.
+    pub is_unsaved: bool,
     /// `None` opens the TUI, unless input is piped in.
     pub headless: Option<Headless>,
     pub verbose: bool,
+    /// As `verbose`, and to standard error too if no screen is drawn there.
+    pub debug: bool,
+    pub log_file: Option<PathBuf>,
     /// Where to write a trace.
     pub record: Option<PathBuf>,
 }
@@ -75,17 +80,24 @@ pub fn launch(launch: Launch) -> Result<u8, String> {
     let sources =
         Sources { servers, selection: launch.selection, ..Sources::locate(launch.trust)? };
     let Sources { project, wych_home, credentials, .. } = sources.clone();
-    let verbose = launch.verbose || is_set("WYCH_DEBUG");
-    log::start(wych_home.join("logs/wych.log"), credentials.clone(), verbose);
-
     let front_end = front_end(launch.headless)?;
     let can_ask = matches!(front_end, FrontEnd::Tui(_));
+    let debug = launch.debug || is_set("WYCH_DEBUG");
+    let verbose = launch.verbose || debug || launch.log_file.is_some();
+    let log_file = launch.log_file.unwrap_or_else(|| wych_home.join("logs/wych.log"));
+    log::start(log_file, credentials.clone(), verbose, debug && !can_ask);
+
     let mut config = complete(launch.config, launch.json_schema.as_deref(), &front_end)?;
     if let Some(path) = &launch.system_prompt_file {
         config.system_prompt =
             Some(read(path).map_err(|why| format!("--system-prompt-file: {why}"))?);
     }
     let mut warnings = Vec::new();
+    let key_log = (can_ask && is_set("WYCH_DEBUG_INPUT")).then(|| {
+        let path = wych_home.join("logs/input.log");
+        warnings.push(format!("WYCH_DEBUG_INPUT: what you type is logged in {}.", path.display()));
+        log::Keys::new(path, credentials.clone())
+    });
     let settings = sources.configure(&mut config, can_ask, &mut warnings)?;
     let mut sessions = Sessions::new(&wych_home, &project, credentials.clone());
     let session = sessions.start(launch.resume, settings.auto_resume && can_ask, &mut warnings)?;
@@ -129,6 +141,8 @@ pub fn launch(launch: Launch) -> Result<u8, String> {
         sessions,
         instructions: reader,
         recorder,
+        key_log,
+        is_unsaved: launch.is_unsaved,
     };
     let code = block_on(event_loop::run(state, cmds, world))?;
     code.map_err(|error| format!("Cannot use the terminal or standard output: {error}"))

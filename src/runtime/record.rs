@@ -15,6 +15,7 @@ use crate::app::{Boot, Msg};
 use crate::domain::{Cmd, Code, Delta, OpId, Stamp};
 use crate::host::credentials::Credentials;
 use crate::host::private;
+use crate::ui::headless::Piped;
 
 /// The settings whose values may be anyone's secrets.
 const SECRET_TABLES: [&str; 2] = ["env", "headers"];
@@ -72,6 +73,10 @@ impl Recorder {
             Msg::Report(op, Report::Progress(text)) => self.mask(Some(*op), text),
             Msg::Report(op, _) => drop(self.tails.remove(&Some(*op))),
             Msg::Key(_) | Msg::Tick | Msg::Mouse(_) | Msg::Scrolled(_) => {}
+            // A program's request may configure servers.
+            Msg::Stdin(Piped::Text(line)) => {
+                self.conceal("", &line.parse().unwrap_or_default(), false);
+            }
             other => self.learn(other),
         }
         self.write(&Line::Msg(at, msg));

@@ -44,6 +44,7 @@ use self::args::Args;
 pub use self::args::Place;
 pub use self::bash::powershell::NAME as POWERSHELL;
 pub use self::present_copy::{NAME as PRESENT_COPY, presented};
+pub use self::structured_output::NAME as STRUCTURED_OUTPUT;
 use self::structured_output::OutputSchema;
 use crate::domain::{Effect, Equipment, Model, Outcome, Question, ToolCall, ToolSpec};
 

@@ -2,17 +2,12 @@
 
 use serde_json::{Value, json};
 
-use super::{Sdk, agents, hooks, servers};
+use super::{Sdk, servers};
 use crate::agent::Core;
 use crate::domain::settings::Change;
 use crate::ui::client::Cx;
 use crate::ui::client::frame::text;
 use crate::ui::context;
-use crate::ui::setup::models;
-
-/// Keys of `initialize` that change what a program may rely on, and that wych has nothing for.
-const UNSUPPORTED: [&str; 4] =
-    ["sdkMcpServers", "systemPrompt", "appendSystemPrompt", "jsonSchema"];
 
 pub fn response(request_id: &Value, answer: Result<Value, String>) -> Value {
     let response = match answer {
@@ -30,6 +25,7 @@ impl Sdk {
             "stop_task" => core.stop_task(text(request, "task_id")?.parse()?)?,
             "get_context_usage" => return Ok(context_usage(core)),
             "mcp_status" => return Ok(servers::status(core)),
+            "mcp_set_servers" => return servers::replace(&request["servers"], core),
             "mcp_reconnect" => core.reconnect_server(text(request, "serverName")?, false)?,
             "mcp_toggle" => {
                 let is_enabled =
@@ -57,32 +53,6 @@ impl Sdk {
             other => return Err(format!("wych does not support the request {other}.")),
         }
         Ok(json!({}))
-    }
-
-    fn initialize(&mut self, request: &Value, core: &mut Core) -> Result<Value, String> {
-        if let Some(key) = UNSUPPORTED.into_iter().find(|key| !request[key].is_null()) {
-            return Err(format!("wych does not support `{key}` in the request initialize."));
-        }
-        for agent in agents::read(&request["agents"])? {
-            let known = &mut core.shared.library.agents;
-            known.retain(|it| !it.name.eq_ignore_ascii_case(&agent.name));
-            known.insert(known.partition_point(|it| it.name < agent.name), agent);
-        }
-        for hook in hooks::read(&request["hooks"])? {
-            core.shared.hooks.register(hook);
-        }
-        self.forwards_subagent_text = request["forwardSubagentText"] == true;
-        let commands = (self.offers)(core).into_iter().map(|offer| {
-            json!({ "name": offer.name, "description": offer.help, "argumentHint": offer.arguments })
-        });
-        let models = models::items(&[], core).into_iter().map(
-            |it| json!({ "value": it.value, "displayName": it.label, "description": it.detail }),
-        );
-        Ok(json!({
-            "commands": commands.collect::<Vec<_>>(),
-            "models": models.collect::<Vec<_>>(),
-            "hook_on_failure_supported": true,
-        }))
     }
 }
 

@@ -10,7 +10,7 @@ use crate::domain::{Cmd, Message};
 use crate::ui::headless::json;
 
 /// The release of Claude Code whose protocol this is. The SDK warns if it is not told one.
-const PROTOCOL_RELEASE: &str = "2.1.358";
+pub(super) const PROTOCOL_RELEASE: &str = "2.1.358";
 
 impl Sdk {
     /// `None` if the program has not asked for this event.
@@ -42,7 +42,7 @@ impl Sdk {
                     "pre_tokens": event["tokens_before"],
                 },
             }),
-            "result" => result(&event),
+            "result" => result(&event, core),
             _ => json!({}),
         };
         if let (Some(event), Value::Object(more)) = (event.as_object_mut(), more) {
@@ -56,7 +56,8 @@ impl Sdk {
         json!({
             "claude_code_version": PROTOCOL_RELEASE,
             "wych_version": env!("CARGO_PKG_VERSION"),
-            "apiKeySource": core.agent.setup.model.endpoint.key_name.as_deref().unwrap_or("none"),
+            "apiKeySource": key_source(core),
+            "agents": core.kinds().iter().map(|kind| kind.name.clone()).collect::<Vec<_>>(),
             "slash_commands": commands.collect::<Vec<_>>(),
             "output_style": core.shared.settings.output_style,
             "skills": core.shared.skills().map(|skill| skill.name.clone()).collect::<Vec<_>>(),
@@ -65,7 +66,11 @@ impl Sdk {
     }
 }
 
-fn result(event: &Value) -> Value {
+pub(super) fn key_source(core: &Core) -> &str {
+    core.agent.setup.model.endpoint.key_name.as_deref().unwrap_or("none")
+}
+
+fn result(event: &Value, core: &Core) -> Value {
     let subtype = event["subtype"].as_str().unwrap_or_default();
     let is_known = ["success", "error_max_turns", "error_max_budget_usd"].contains(&subtype);
     let reason = match subtype {
@@ -76,11 +81,29 @@ fn result(event: &Value) -> Value {
     let mut more = json!({
         "subtype": if is_known { subtype } else { "error_during_execution" },
         "terminal_reason": reason,
+        "modelUsage": usage_by_model(core),
     });
     if let Some(error) = event.get("error") {
         more["errors"] = json!([error]);
     }
     more
+}
+
+fn usage_by_model(core: &Core) -> Value {
+    let models = core.shared.ledger.models.iter().map(|(id, (model, spend))| {
+        let usage = json!({
+            "inputTokens": spend.usage.input_tokens,
+            "outputTokens": spend.usage.output_tokens,
+            "cacheReadInputTokens": spend.usage.cache_read_input_tokens,
+            "cacheCreationInputTokens": spend.usage.cache_creation_input_tokens,
+            "webSearchRequests": 0,
+            "costUSD": spend.cost_usd,
+            "contextWindow": model.window,
+            "maxOutputTokens": model.max_output.unwrap_or(model.window),
+        });
+        (id.clone(), usage)
+    });
+    models.collect()
 }
 
 /// A prompt as an event, for its `uuid`. Its images are left out: the SDK reads lines of 1 MiB.

@@ -7,6 +7,7 @@ mod control;
 mod events;
 mod hooks;
 pub mod ids;
+mod initialize;
 mod partial;
 mod permission;
 mod rewind;
@@ -23,6 +24,7 @@ use super::headless::{Piped, warn};
 use crate::agent::{Answer, Core, Event};
 use crate::domain::{Cmd, OpId, Role};
 use ids::Ids;
+use initialize::Handshake;
 use partial::Partial;
 
 const GONE: &str = "The program that drives wych has disconnected.";
@@ -41,6 +43,7 @@ pub struct Sdk {
     options: Options,
     offers: Offers,
     is_connected: bool,
+    handshake: Handshake,
     has_left: bool,
     forwards_subagent_text: bool,
     /// What the run began with, which `set_model` goes back to.
@@ -67,6 +70,7 @@ impl Sdk {
             options,
             offers,
             is_connected: false,
+            handshake: Handshake::Open,
             has_left: false,
             forwards_subagent_text: false,
             first_model: model,
@@ -125,6 +129,9 @@ impl Sdk {
             }
             // No request can be stopped part of the way.
             Some("control_cancel_request" | "keep_alive") => {}
+            Some("user") if let Handshake::Refused(why) = &self.handshake => {
+                return Err(why.clone());
+            }
             Some("user" | "assistant") | None => cx.input.accept(frame)?,
             Some(other) => return Err(format!("wych does not support messages of type {other}.")),
         }

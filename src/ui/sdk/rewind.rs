@@ -30,7 +30,14 @@ impl Sdk {
     }
 
     pub(super) fn rewound(&mut self, undone: &Undone) -> Option<Cmd> {
-        let answer = words::told(undone).map(|told| json!({ "canRewind": true, "report": told }));
+        let files: Vec<_> = match undone {
+            Undone::Preview(rewind) | Undone::Restored(rewind, _) => {
+                rewind.files.changed().collect()
+            }
+            _ => Vec::new(),
+        };
+        let answer = words::told(undone)
+            .map(|told| json!({ "canRewind": true, "filesChanged": files, "report": told }));
         Some(line(&response(&self.rewinding.take()?, answer)))
     }
 }

@@ -1,11 +1,15 @@
 //! MCP servers: those that live in the program, and the state of them all.
 
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 
 use super::{GONE, Owed, Sdk, request};
 use crate::agent::Core;
 use crate::domain::Cmd;
-use crate::domain::mcp::{Job, Server, Status};
+use crate::domain::mcp::{Config, Job, Origin, Server, Status};
+use crate::ui::client::frame::items;
+
+/// By name, each in the form of an entry of `mcpServers`.
+type Given = Map<String, Value>;
 
 impl Sdk {
     /// Passes a JSON-RPC message on to one of the program's own servers.
@@ -32,6 +36,53 @@ pub(super) fn deliver(server: &str, id: Value, answer: Result<&Value, String>, c
         }
     };
     core.tend(Job::Deliver { server: server.into(), message });
+}
+
+pub(super) fn in_initialize(request: &Value) -> Result<Given, String> {
+    let mut given = request["mcpServers"].as_object().cloned().unwrap_or_default();
+    for name in items(&request["sdkMcpServers"]) {
+        let name = name.as_str().ok_or("`sdkMcpServers` must be a list of names.")?;
+        let more = request["sdkMcpServerConfigs"][name].as_object().cloned();
+        let mut config = Value::Object(more.unwrap_or_default());
+        (config["type"], config["name"]) = ("sdk".into(), name.into());
+        given.insert(name.into(), config);
+    }
+    for (name, config) in &given {
+        check(config).map_err(|why| format!("mcpServers.{name}: {why}."))?;
+    }
+    Ok(given)
+}
+
+fn check(config: &Value) -> Result<(), String> {
+    if !items(&config["tools"]).is_empty() {
+        return Err("wych does not support a policy in `tools`; use disallowedTools".into());
+    }
+    Config::read(config)?.transport().map(drop)
+}
+
+pub(super) fn add(given: Given, core: &mut Core) {
+    for (name, config) in given {
+        core.agent.setup.tools = core.agent.setup.tools.clone().with_relay();
+        core.add_server(&name, config);
+    }
+}
+
+/// Puts `given` in the place of the servers that the program has added before.
+pub(super) fn replace(given: &Value, core: &mut Core) -> Result<Value, String> {
+    let mut given = given.as_object().cloned().ok_or("`servers` must be an object.")?;
+    let faults =
+        given.iter().filter_map(|(name, it)| Some((name.clone(), check(it).err()?.into())));
+    let errors: Map<_, _> = faults.collect();
+    given.retain(|name, _| !errors.contains_key(name));
+
+    let entries = core.shared.mcp.all.iter().map(|server| &server.entry);
+    let own = entries.filter(|entry| matches!(entry.origin, Origin::Given(_)));
+    let (kept, removed): (Vec<_>, Vec<_>) =
+        own.map(|entry| entry.name.clone()).partition(|name| given.contains_key(name));
+    let added: Vec<_> = given.keys().filter(|name| !kept.contains(name)).cloned().collect();
+    removed.iter().for_each(|name| core.remove_server(name));
+    add(given, core);
+    Ok(json!({ "added": added, "removed": removed, "errors": errors }))
 }
 
 pub(super) fn status(core: &Core) -> Value {

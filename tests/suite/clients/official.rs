@@ -1,23 +1,36 @@
-//! Runs `tests/clients/`, in which the official Python clients drive the binary.
+//! Runs `tests/clients/`, in which the official clients drive the binary.
 
 use std::process::Command;
 
 use super::obedient;
 use crate::harness::Sandbox;
 
-fn pytest(file: &str) {
+/// Runs the program that the variable `interpreter` names.
+fn run(interpreter: &str, arguments: &[&str]) {
     let var = |name| std::env::var(name).expect("run this through .ci/with-clients");
     let provider = obedient();
     let sandbox = Sandbox::new(&provider)
         .with("WYCH_BIN", Sandbox::BINARY)
+        .with("WYCH_TEST_NPM_PREFIX", &var("WYCH_TEST_NPM_PREFIX"))
         .with("WYCH_TEST_ACP_SCHEMA", &var("WYCH_TEST_ACP_SCHEMA"));
-    let status = Command::new(var("WYCH_TEST_CLIENTS_PYTHON"))
-        .args(["-B", "-m", "pytest", "--quiet", "--tb=short", "-p", "no:cacheprovider", file])
+    let status = Command::new(var(interpreter))
+        .args(arguments)
         .current_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/clients"))
         .env_clear()
         .envs(sandbox.env.clone())
         .status();
     assert!(status.unwrap().success());
+}
+
+fn pytest(file: &str) {
+    let arguments = ["-B", "-m", "pytest", "--quiet", "--tb=short", "-p", "no:cacheprovider", file];
+    run("WYCH_TEST_CLIENTS_PYTHON", &arguments);
+}
+
+#[test]
+#[ignore = "needs @anthropic-ai/claude-agent-sdk"]
+fn the_typescript_agent_sdk_runs_on_wych() {
+    run("WYCH_TEST_NODE", &["--test-reporter=spec", "sdk.test.mjs"]);
 }
 
 #[test]

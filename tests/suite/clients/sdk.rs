@@ -161,3 +161,21 @@ fn a_skill_is_offered_and_called_unless_the_prompt_is_verbatim_or_the_project_is
         assert_eq!(was_called, sources == "project" && !is_verbatim, "{told}");
     }
 }
+
+#[test]
+fn initialize_sets_the_system_prompt_and_no_prompt_runs_while_it_stands_refused() {
+    let provider = obedient();
+    let sandbox = Sandbox::new(&provider);
+    let mut program = Peer::start(&sandbox, &DUPLEX);
+    program
+        .control(json!({ "subtype": "initialize", "systemPrompt": ["Lost."], "toolAliases": {} }));
+    program.say("hi");
+    assert!(program.next("result")["errors"][0].as_str().unwrap().contains("toolAliases"));
+    assert!(provider.requests().is_empty());
+
+    let again =
+        json!({ "subtype": "initialize", "systemPrompt": ["A", "B"], "appendSystemPrompt": "C" });
+    assert_eq!(program.control(again)["subtype"], "success");
+    program.say("hi");
+    assert_eq!(program.report()["system"], "A\n\nB\n\nC");
+}
