@@ -50,7 +50,7 @@ pub fn step(core: &mut Core, headless: &mut Headless, cmds: &mut Vec<Cmd>) -> bo
         Some(Step::Prompt(Submission { id, prompt, .. })) => {
             headless.begin(id, core, cmds);
             let line = if prompt.is_verbatim { "" } else { &prompt.text };
-            let refusal = || slash::refuse_unseen(line).filter(|_| headless.is_driven()).map(Err);
+            let refusal = || slash::refuse_unseen(line).map(Err);
             match slash::run_unseen(line, core).or_else(refusal) {
                 None => core.agent.prompt(prompt),
                 Some(Ok(told)) => headless.tell(told, core, cmds),

@@ -5,7 +5,7 @@ use super::{Msg, instructions, personal, plain, vim};
 use crate::agent::{Core, Ending, Event, Output, Purpose};
 use crate::domain::{Cmd, Key, Role, Stream};
 use crate::slash::{self, help::Glance};
-use crate::ui::approval::{Dialog, Response, plan};
+use crate::ui::approval::{Dialog, Focus, Response, plan};
 use crate::ui::composer::Edit;
 use crate::ui::context;
 use crate::ui::keymap::Action;
@@ -151,7 +151,12 @@ pub(super) fn press(core: &mut Core, screen: &mut Screen, key: Key) {
         _ if !has_draft && screen.keymap.action(key) == Some(Action::Help) => {
             act(core, screen, Action::Help);
         }
-        (_, Some(c)) => draft(core, screen, |composer| composer.type_char(c)),
+        (_, Some(c)) => {
+            if screen.dialog.as_ref().is_some_and(|dialog| dialog.focus == Focus::Choices) {
+                screen.hint("That went to your draft. Delete it to answer by number", core.now);
+            }
+            draft(core, screen, |composer| composer.type_char(c));
+        }
         (_, None) => {
             if let Some(action) = screen.keymap.action(key) {
                 act(core, screen, action);

@@ -125,12 +125,11 @@ fn draw_transcript(
     Drawn { feedback, links, kept: if is_kept { page.free.height } else { 0 }, ..Drawn::default() }
 }
 
-/// Returns the caret's cell, or `None` if an approval has taken the draft's place.
+/// Returns the caret's cell, or `None` if an approval has the keys or the draft's place.
 fn draw_draft(screen: &Screen, scroll: &mut editor::Scroll, page: &mut Stack) -> Option<Position> {
     let invitation = composer::view::invitation(&screen.keymap, page.free.width);
     let placeholder = match screen.dialog.as_ref().map(|dialog| (dialog.focus, dialog)) {
-        Some((Focus::Choices, _)) => return None,
-        Some((Focus::Draft { .. } | Focus::Held, _)) if screen.composer.is_empty() => return None,
+        Some((focus, _)) if focus != Focus::Instead && screen.composer.is_empty() => return None,
         Some((_, dialog)) => dialog.placeholder(),
         None => &invitation,
     };
@@ -139,7 +138,8 @@ fn draw_draft(screen: &Screen, scroll: &mut editor::Scroll, page: &mut Stack) ->
         editor::Editor { selections, ..composer::view::editor(&screen.composer, placeholder) };
     let width = composer::view::text_width(page.free.width);
     let area = page.take(editor.height(width, page.free.height / 3));
-    Some(composer::view::draw(&editor, area, page.buffer, scroll, &screen.theme))
+    let caret = composer::view::draw(&editor, area, page.buffer, scroll, &screen.theme);
+    screen.dialog.as_ref().is_none_or(|dialog| dialog.focus != Focus::Choices).then_some(caret)
 }
 
 /// Hands out the screen's rows from the bottom.

@@ -1,6 +1,6 @@
 //! `wych acp`.
 
-use clap::Args;
+use clap::{Arg, Args};
 
 use super::options::Options;
 use crate::runtime::{Resume, acp};
@@ -22,4 +22,12 @@ impl AcpCommand {
         }
         if self.one_session { acp::session(launch) } else { acp::serve() }
     }
+}
+
+/// Leaves out of the help what the editor gives.
+pub fn hide_the_editors(arg: Arg) -> Arg {
+    let is_editors = arg.is_positional()
+        || arg.get_id() == "plain"
+        || matches!(arg.get_help_heading(), Some("Session" | "Headless" | "Agent SDK"));
+    if is_editors { arg.hide(true) } else { arg }
 }

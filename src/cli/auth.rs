@@ -8,13 +8,17 @@ use crate::runtime::{self, Auth};
 pub enum AuthCommand {
     /// Store a key, typed or piped in; for openrouter, sign in with a browser
     Login {
+        /// Such as anthropic or openai
         provider: Option<String>,
         /// Ask for the key instead of opening a browser
         #[arg(long)]
         paste: bool,
     },
     /// Remove a stored key
-    Logout { provider: Option<String> },
+    Logout {
+        /// Whose key it is
+        provider: Option<String>,
+    },
     /// Say which keys there are, and where each comes from
     Status,
 }

@@ -15,6 +15,7 @@ mod permissions;
 mod sdk;
 mod session;
 mod skills;
+mod slips;
 mod ssh;
 mod transcribe;
 
@@ -32,6 +33,7 @@ use crate::runtime;
 /// A coding agent for the terminal. With no prompt it opens the TUI; with one it runs headless.
 #[derive(Debug, Parser)]
 #[command(version, args_conflicts_with_subcommands = true, disable_help_subcommand = true)]
+#[command(after_help = manual::examples())]
 pub struct Cli {
     #[command(subcommand)]
     pub command: Option<Command>,
@@ -44,7 +46,7 @@ pub enum Command {
     /// Run one prompt headless, as -p does
     Run(Box<Options>),
     /// Serve an editor over the Agent Client Protocol, on standard input and output
-    #[command(visible_alias = "app-server")]
+    #[command(visible_alias = "app-server", mut_args = acp::hide_the_editors)]
     Acp(Box<acp::AcpCommand>),
     /// Store, remove and list providers' keys
     #[command(subcommand)]
@@ -70,11 +72,12 @@ pub enum Command {
     /// Pass remote control on between browsers and wych; run it behind your own TLS proxy
     Relay {
         /// The IP address and port to listen on
-        #[arg(long, default_value = "127.0.0.1:8787")]
+        #[arg(long, value_name = "ADDRESS", default_value = "127.0.0.1:8787")]
         listen: String,
     },
     /// Play a run that was recorded with --record, with no model and no side effects
     Replay {
+        /// The trace
         file: PathBuf,
         /// Only check that it gives the same commands
         #[arg(long)]
@@ -85,7 +88,10 @@ pub enum Command {
     /// Turn recordings of speech into text, spelled as this folder's code spells it
     Transcribe(transcribe::TranscribeCommand),
     /// Print a script that completes wych's flags in a shell
-    Completions { shell: Shell },
+    Completions {
+        /// The shell that reads it
+        shell: Shell,
+    },
     /// Print the manual page, for `man -l -`
     Man,
     /// Print the JSON Schema of the settings files
@@ -112,7 +118,7 @@ impl Cli {
             Some(Command::Completions { shell }) => manual::completions(shell),
             Some(Command::Man) => manual::page(),
             Some(Command::Schema) => runtime::print(&format!("{:#}", *SCHEMA)).map(|()| 0),
-            None => self.options.run(),
+            None => slips::catch(self.options.bare_words()).unwrap_or_else(|| self.options.run()),
         }
     }
 }

@@ -8,6 +8,7 @@ use crate::runtime::skills;
 pub enum SkillsCommand {
     /// Install the skills in a git repository for all your projects, or update them
     Add {
+        /// Anything that `git clone` takes
         git_url: String,
         /// Its folder under skills/ in wych's home, in place of the repository's name
         #[arg(long)]

@@ -21,6 +21,7 @@ pub struct SshCommand {
 enum Action {
     /// Make a key without a passphrase, and say how to install it
     Keygen {
+        /// The name of its file, under ssh/ in wych's home
         name: String,
         /// RSA with 4096 bits, in place of Ed25519
         #[arg(long)]
@@ -28,6 +29,7 @@ enum Action {
     },
     /// Enrol a host under a name
     Add {
+        /// What you and the model call it
         name: String,
         /// A host name, an address, or an alias from your ssh_config
         host: String,
@@ -45,13 +47,19 @@ enum Action {
         description: Option<String>,
     },
     /// Check that a command can be run on a host
-    Test { name: String },
+    Test {
+        /// As `list` shows it
+        name: String,
+    },
     /// List the enrolled hosts
     #[command(visible_alias = "ls")]
     List,
     /// Remove a host
     #[command(visible_alias = "remove")]
-    Rm { name: String },
+    Rm {
+        /// As `list` shows it
+        name: String,
+    },
 }
 
 impl SshCommand {

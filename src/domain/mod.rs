@@ -33,6 +33,7 @@ pub mod sessions;
 pub mod settings;
 pub mod setup;
 pub mod shell;
+pub mod spelling;
 pub mod ssh;
 pub mod tasks;
 mod time;

@@ -1,4 +1,4 @@
-//! The three guards that hold in every mode, unless the user lifts them for a run.
+//! The three guards that hold unless the user lifts them for a run.
 
 use serde::{Deserialize, Serialize};
 

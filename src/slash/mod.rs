@@ -25,6 +25,7 @@ mod vim;
 mod voice;
 
 use crate::agent::Core;
+use crate::domain::spelling;
 use crate::ui::Screen;
 use crate::ui::client::Offer;
 pub use crate::ui::composer::popup::Completion;
@@ -132,8 +133,16 @@ pub fn run(line: &str, core: &mut Core, screen: &mut Screen) -> Option<Result<()
         _ if let Some(it) = custom::find(name, core) => {
             it.run?(line, core).map(|it| say(it, screen))
         }
-        _ => Err(format!("There is no /{name}. /help lists the commands.")),
+        _ => Err(no_such(name, core)),
     })
+}
+
+fn no_such(name: &str, core: &Core) -> String {
+    let built_in = COMMANDS.iter().map(|command| command.name.to_owned());
+    match spelling::nearest(name, built_in.chain(custom::all(core).map(|it| it.name))) {
+        Some(meant) => format!("There is no /{name}. Did you mean /{meant}?"),
+        None => format!("There is no /{name}. /help lists the commands."),
+    }
 }
 
 /// Runs `line` if it is a command that needs no screen, and gives what to tell the user.

@@ -52,11 +52,8 @@ pub(super) fn unknown(schema: &Value, values: &Value) -> Vec<(Vec<String>, Strin
 }
 
 fn no_such_key(schema: &Value, key: &str) -> String {
-    const MIN_SIMILARITY: f64 = 0.6;
-    let score = |known| strsim::normalized_damerau_levenshtein(known, &key.to_lowercase());
-    let scored = keys(schema).map(|(known, _)| (score(known), known));
-    match scored.max_by(|a, b| a.0.total_cmp(&b.0)) {
-        Some((MIN_SIMILARITY.., known)) => format!("no such setting; did you mean `{known}`?"),
-        _ => "no such setting".into(),
+    match crate::domain::spelling::nearest(key, keys(schema).map(|(known, _)| known)) {
+        Some(known) => format!("no such setting; did you mean `{known}`?"),
+        None => "no such setting".into(),
     }
 }

@@ -72,7 +72,7 @@ fn read(args: Args) -> Result<Task, String> {
     Ok(Task {
         prompt: prompt.into(),
         label: label.into(),
-        kind: args.optional("subagent_type")?.map(Into::into),
+        kind: args.optional("subagent_type")?.or(args.optional("agent_type")?).map(Into::into),
         is_isolated,
         max_turns: args.positive("max_turns")?.map(|turns| turns.try_into().unwrap_or(u32::MAX)),
     })

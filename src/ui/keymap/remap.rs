@@ -9,7 +9,6 @@ use crate::domain::{Code, Key};
 
 /// Without a key for each of these there would be no way to use wych, or to leave it.
 const ESSENTIAL: [Action; 2] = [Action::Submit, Action::Cancel];
-const MIN_SIMILARITY: f64 = 0.6;
 
 #[rustfmt::skip]
 const NAMED: [(&str, Code); 19] = [
@@ -96,10 +95,9 @@ fn entry(name: &str, keys: &Value) -> Result<(&'static Binding, Vec<String>), St
 }
 
 fn no_such(name: &str) -> String {
-    let score = |it: &Binding| strsim::normalized_damerau_levenshtein(it.name, name);
-    match BINDINGS.iter().map(|it| (score(it), it.name)).max_by(|a, b| a.0.total_cmp(&b.0)) {
-        Some((MIN_SIMILARITY.., known)) => format!("no such action; did you mean `{known}`?"),
-        _ => "no such action; `/help keys` lists them".into(),
+    match crate::domain::spelling::nearest(name, BINDINGS.iter().map(|it| it.name)) {
+        Some(known) => format!("no such action; did you mean `{known}`?"),
+        None => "no such action; `/help keys` lists them".into(),
     }
 }
 

@@ -18,3 +18,10 @@ fn any_other_line_with_a_slash_is_for_the_model() {
     let provider = Provider::script([say("Done.")]);
     assert_eq!(Sandbox::new(&provider).run(&["/usr is full"]).stdout, "Done.\n");
 }
+
+#[test]
+fn a_command_that_needs_a_screen_is_refused() {
+    let provider = Provider::script([]);
+    let run = Sandbox::new(&provider).run(&["/vim"]);
+    assert!(run.code == Some(1) && run.stderr.contains("only in the terminal"), "{run:?}");
+}

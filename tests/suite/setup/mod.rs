@@ -2,6 +2,7 @@
 
 mod commands;
 mod files;
+mod help;
 mod keys;
 
 use crate::harness::Sandbox;

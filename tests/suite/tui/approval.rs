@@ -118,3 +118,13 @@ fn paging_shows_every_line_of_a_long_command() {
     }
     assert!(command.iter().all(|line| seen.contains(&format!("  {line}\n"))));
 }
+
+#[test]
+fn a_letter_that_was_meant_as_an_answer_stays_in_sight_and_is_explained() {
+    let mut wych = asking("", vec![bash("a", "make")]);
+    wych.wait(400);
+    wych.type_text("y");
+    assert!(wych.screen().contains("That went to your draft"));
+    wych.wait(5000);
+    assert!(wych.screen().contains("\n❯ y") && wych.jobs().is_empty());
+}
