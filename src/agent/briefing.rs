@@ -81,10 +81,14 @@ impl Agent {
         System { text: Arc::clone(&self.setup.system), files: self.setup.briefing.frozen.clone() }
     }
 
-    /// As [`Briefing::customise`], for an agent that has been made already.
-    pub fn rebrief(&mut self, custom: Option<&str>, more: Option<&str>) {
+    /// As [`Briefing::customise`], for an agent that has been made already. Unless it `replaces`,
+    /// a conversation that has begun keeps its prompt, and only subagents get the new one.
+    pub fn rebrief(&mut self, custom: Option<&str>, more: Option<&str>, replaces: bool) {
         let saved = (!self.history.is_empty()).then(|| self.system());
-        self.setup.system = self.setup.briefing.customise(custom, more, saved);
+        self.setup.system = self.setup.briefing.customise(custom, more, saved.clone());
+        if saved.is_some() && !replaces {
+            self.setup.system = self.setup.briefing.freeze(saved);
+        }
     }
 
     /// Takes note of what is on disk now.

@@ -103,7 +103,8 @@ fn describe(command: &mut Command, page: &mut Roff) {
     page.control("RS", []);
     let is_listed = |arg: &&Arg| !arg.is_hide_set() && arg.get_id() != "help";
     for arg in command.get_arguments().filter(is_listed) {
-        arg.get_help().iter().for_each(|help| define(&arg.to_string(), &help.to_string(), page));
+        let help = arg.get_help().map(ToString::to_string).unwrap_or_default();
+        define(&arg.to_string(), &help, page);
     }
     page.control("RE", []);
 }

@@ -34,29 +34,37 @@ pub enum McpCommand {
     },
     /// Remove a server, and its tokens
     Remove {
+        /// As `list` shows it
         name: String,
+        /// Only from there: user, project or local
         #[arg(short, long)]
         scope: Option<Scope>,
     },
     /// Sign in to a server in the browser
     Login {
+        /// As `list` shows it
         name: String,
         /// Count the project's files as trusted
         #[arg(long)]
         trust: bool,
     },
     /// Remove a server's tokens
-    Logout { name: String },
+    Logout {
+        /// As `list` shows it
+        name: String,
+    },
 }
 
 #[derive(Debug, Args)]
 pub struct Add {
+    /// What its tools are named after
     name: String,
     /// The program to start, or the server's address
     #[arg(value_name = "COMMAND_OR_URL")]
     target: String,
     /// The program's arguments, after `--` if any starts with a dash
     args: Vec<String>,
+    /// Where it is saved: user, project or local
     #[arg(short, long, default_value = "user")]
     scope: Scope,
     /// stdio or http; an address implies http

@@ -206,7 +206,10 @@ inProject("a session is named and resumed, unless it was not to be saved", async
   await run(["One."], { sessionId, title: "Named by hand", systemPrompt: "First." });
   assert.match(fs.readFileSync(`${folder}/${sessionId}.jsonl`, "utf8"), /"title":"Named by hand"/);
   const { texts, system } = report(await run([], { resume: sessionId, systemPrompt: "Second." }));
-  assert.deepEqual([texts.includes('["One."]'), system], [true, "Second."]);
+  assert.deepEqual([texts.includes('["One."]'), system], [true, "First."]);
+  const other = (await run([], { systemPrompt: "First." })).at(-1).session_id;
+  const systemPrompt = { type: "custom", prompt: "Second.", snapshot: false };
+  assert.equal(report(await run([], { resume: other, systemPrompt })).system, "Second.");
 
   const delegate = ["Agent", { prompt: '["Done."]', description: "Look" }];
   await run([delegate], { sessionId: unsaved, persistSession: false });

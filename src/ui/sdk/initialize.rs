@@ -87,7 +87,7 @@ fn take_options(request: &Value, core: &mut Core) -> Result<(), String> {
         if !core.is_idle() {
             return Err("The system prompt cannot change during a turn.".into());
         }
-        core.agent.rebrief(prompt.as_deref(), more);
+        core.agent.rebrief(prompt.as_deref(), more, request["systemPromptSnapshot"] == false);
     }
     if let Some(title) = title.filter(|_| !core.record.is_started()) {
         let line = title.trim().lines().next().unwrap_or_default();
