@@ -186,6 +186,9 @@ pub(super) fn act(core: &mut Core, screen: &mut Screen, action: Action) {
         },
         Action::DeleteOrQuit if has_draft => act(core, screen, Action::Edit(Edit::Delete)),
         Action::DeleteOrQuit => core.exit = Some(0),
+        Action::Suspend if cfg!(windows) => {
+            screen.hint("Windows cannot suspend a program", core.now)
+        }
         Action::Suspend => core.outputs.push(Output::Cmd(Cmd::Suspend)),
         Action::Help => slash::help::glance(screen),
         Action::CycleMode => core.set_mode(core.shared.policy.mode.next()),

@@ -23,6 +23,7 @@ pub mod mcp;
 mod model;
 mod mouse;
 pub mod personal;
+pub mod platform;
 mod prompt;
 mod question;
 pub mod reach;

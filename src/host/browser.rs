@@ -10,7 +10,12 @@ use tokio::process::Command;
 use url::Url;
 
 const MAX_REQUEST_BYTES: u64 = 64 << 10;
-const OPENER: &str = if cfg!(target_os = "macos") { "open" } else { "xdg-open" };
+const OPENER: &[&str] = cfg_select! {
+    target_os = "macos" => &["open"],
+    // Not `start`, whose shell would take the `&` in an address for its own.
+    windows => &["rundll32", "url.dll,FileProtocolHandler"],
+    _ => &["xdg-open"],
+};
 
 /// The browser that the user has named.
 pub fn chosen() -> Option<String> {
@@ -24,7 +29,10 @@ pub fn is_web(page: &Url) -> bool {
 
 /// If there is no browser, the user still has the address.
 pub fn open(page: &Url) {
-    let mut command = Command::new(chosen().as_deref().unwrap_or(OPENER));
+    let chosen = chosen();
+    let words = chosen.as_deref().map_or(OPENER.to_vec(), |browser| vec![browser]);
+    let mut command = Command::new(words[0]);
+    command.args(&words[1..]);
     command.arg(page.as_str()).stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
     for name in crate::domain::KEY_NAMES {
         command.env_remove(name);

@@ -61,6 +61,10 @@ const PASTE_PNG: [Line; 3] = [
 
 /// Returns the program that took the text.
 pub async fn copy_to_desktop(text: &str) -> Option<&'static str> {
+    #[cfg(windows)]
+    if !is_set("SSH_CONNECTION") && clipboard_win::set_clipboard_string(text).is_ok() {
+        return Some("Windows");
+    }
     copy(&DESKTOPS, text).await
 }
 
@@ -70,6 +74,10 @@ pub async fn copy_to_tmux(text: &str) -> bool {
 
 /// The desktop's clipboard, or else tmux's buffer.
 pub async fn read() -> Option<String> {
+    #[cfg(windows)]
+    if !is_set("SSH_CONNECTION") {
+        return clipboard_win::get_clipboard_string().ok();
+    }
     let helpers = DESKTOPS.iter().chain(&TMUX).filter(|helper| (helper.applies)());
     let bytes = paste(helpers.map(|helper| helper.paste).collect()).await?;
     Some(String::from_utf8_lossy(&bytes).into_owned())

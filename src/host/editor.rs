@@ -6,8 +6,10 @@ use std::process::Command;
 use std::{env, fs};
 
 use super::files;
+use super::shell::programs;
 use crate::domain::Editable;
 
+const USUAL: &str = if cfg!(windows) { "notepad" } else { "vi" };
 const MAX_TEXT_BYTES: u64 = 64 << 20;
 /// The shell's status for a program that it cannot find.
 const NOT_FOUND: i32 = 127;
@@ -15,7 +17,7 @@ const NOT_FOUND: i32 = 127;
 /// Returns the text as it was saved.
 pub fn edit(what: &Editable) -> Result<String, String> {
     let set = |name| env::var(name).ok().filter(|value| !value.trim().is_empty());
-    let editor = set("VISUAL").or_else(|| set("EDITOR")).unwrap_or_else(|| "vi".into());
+    let editor = set("VISUAL").or_else(|| set("EDITOR")).unwrap_or_else(|| USUAL.into());
     let edited = match what {
         Editable::Text(text) => edit_text(&editor, text),
         Editable::File(path) => {
@@ -38,8 +40,9 @@ fn edit_text(editor: &str, text: &str) -> io::Result<String> {
 
 fn run(editor: &str, path: &Path) -> io::Result<String> {
     // As for git, the variable is shell text, such as `code --wait`.
-    let script = format!("{editor} \"$1\"");
-    let status = Command::new("sh").args(["-c", &script, "sh"]).arg(path).status()?;
+    let script = programs::script(&format!("{editor} \"$1\""));
+    let status =
+        Command::new(programs::shell("sh")?).args(["-c", &script, "sh"]).arg(path).status()?;
     match status.code() {
         Some(0) => {}
         Some(NOT_FOUND) => return Err(io::Error::other("it was not found; set VISUAL or EDITOR")),

@@ -106,6 +106,8 @@ fn append(folder: &Path, line: &[u8]) -> io::Result<()> {
     let path = folder.join(HISTORY);
     let mut file = private::append(&path)?;
     if file.metadata()?.len() > MAX_HISTORY_BYTES {
+        // Windows does not replace a file that is open.
+        drop(file);
         replace(&path, &newest(&fs::read(&path)?))?;
         file = private::append(&path)?;
     }

@@ -46,9 +46,9 @@ pub fn update(
     written.map_err(failed)
 }
 
-/// A temporary file is its owner's alone from the moment that it is made.
 fn replace_privately(path: &Path, text: &str) -> io::Result<()> {
     let mut draft = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(path))?;
+    private::restrict(draft.path())?;
     draft.write_all(text.as_bytes())?;
     draft.as_file().sync_data()?;
     draft.persist(path)?;

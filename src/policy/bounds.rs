@@ -75,6 +75,7 @@ impl Rule {
     /// For a rule on a path under that of `from`: the same rule under `to`.
     fn moved(&self, from: &Self, to: &Path, home: &Path) -> Option<Self> {
         let pattern = self.pattern().filter(|_| self.tool() != BASH)?;
+        let pattern = &*super::rule::with_slashes(pattern);
         let in_home = pattern.strip_prefix('~').map(|rest| Self::for_path("", home, rest));
         let pattern = in_home.as_ref().and_then(Self::pattern).unwrap_or(pattern);
         let below = pattern.strip_prefix(from.pattern()?)?;

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use super::Policy;
 use super::rule::POWERSHELL;
 use super::shell::{self, Script};
+use crate::domain::platform::slashed;
 use crate::domain::sandbox::Grant;
 use crate::domain::{Effect, Reach};
 
@@ -95,7 +96,7 @@ impl Policy {
             if let Effect::Run(text) = effect {
                 let analyse =
                     if tool == POWERSHELL { shell::powershell::analyse } else { shell::analyse };
-                analyse(text, dir, &self.home, &mut script);
+                analyse(text, dir, &slashed(&self.home), &mut script);
             }
         }
         let reaches = effects.iter().filter_map(|effect| match effect {

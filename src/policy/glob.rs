@@ -6,6 +6,9 @@
 
 use std::path::{Component, Path, PathBuf};
 
+use crate::domain::platform::IGNORES_CASE;
+pub use crate::domain::platform::names;
+
 #[derive(Clone, Debug, PartialEq)]
 enum Piece {
     Char(char),
@@ -27,6 +30,20 @@ impl Piece {
             }
             _ => true,
         }
+    }
+
+    fn meets_in_any_case(&self, other: &Self) -> bool {
+        let cases = |piece: &Self| match *piece {
+            Self::Char(c) => [c]
+                .into_iter()
+                .chain(c.to_lowercase())
+                .chain(c.to_uppercase())
+                .map(Self::Char)
+                .collect(),
+            _ => vec![piece.clone()],
+        };
+        let others: Vec<_> = cases(other);
+        cases(self).iter().any(|one| others.iter().any(|other| one.meets(other)))
     }
 
     /// Reads a set from just after its `[`, and returns what follows it.
@@ -134,8 +151,18 @@ impl PathGlob {
 
     /// Whether some path matches both.
     pub fn overlaps(&self, other: &Self) -> bool {
+        self.overlaps_by(other, Piece::meets)
+    }
+
+    /// The same in any letter case, where the system ignores it. This is for rules that restrict.
+    pub fn may_overlap(&self, other: &Self) -> bool {
+        self.overlaps_by(other, if IGNORES_CASE { Piece::meets_in_any_case } else { Piece::meets })
+    }
+
+    fn overlaps_by(&self, other: &Self, pieces_meet: fn(&Piece, &Piece) -> bool) -> bool {
         let meets = |a: &Option<Glob>, b: &Option<Glob>| {
-            a.as_ref().zip(b.as_ref()).is_some_and(|(a, b)| a.overlaps(b))
+            let both = a.as_ref().zip(b.as_ref());
+            both.is_some_and(|(a, b)| overlap(&b.0, &a.0, |it| *it == Piece::Star, pieces_meet))
         };
         overlap(&other.0, &self.0, Option::is_none, meets)
     }
@@ -145,8 +172,16 @@ impl PathGlob {
         let name = |name: &Option<Glob>| name.as_ref().map_or("**".into(), Glob::to_globset);
         let whole: String = self.0.iter().map(|part| format!("/{}", name(part))).collect();
         let itself = whole.strip_suffix("/**").filter(|rest| !rest.is_empty()).map(String::from);
-        itself.into_iter().chain([whole]).collect()
+        let patterns = itself.into_iter().chain([whole]);
+        if cfg!(windows) { patterns.flat_map(on_windows).collect() } else { patterns.collect() }
     }
+}
+
+/// The first name of a pattern is a drive's letter, as in `c:/x`, or a server, as in `//host/x`.
+fn on_windows(pattern: String) -> [String; 2] {
+    let names = pattern.trim_start_matches('/');
+    let (first, rest) = names.split_at(names.find('/').unwrap_or(names.len()));
+    [if first == "**" { names.into() } else { format!("{first}:{rest}") }, format!("/{pattern}")]
 }
 
 /// Whether two sequences, in which a star stands for any run of items, have an instance in common.
@@ -194,11 +229,4 @@ pub fn normalize(path: &Path) -> PathBuf {
         }
     }
     normal
-}
-
-pub fn names(path: &Path) -> impl Iterator<Item = std::borrow::Cow<'_, str>> {
-    path.components().filter_map(|component| match component {
-        Component::Normal(name) => Some(name.to_string_lossy()),
-        _ => None,
-    })
 }

@@ -5,12 +5,13 @@ use std::path::{Path, PathBuf};
 use super::claim::{Access, Use};
 use super::decide::strictest;
 use super::glob::{PathGlob, normalize};
-use super::rule::{BASH, EDIT, POWERSHELL, READ};
+use super::rule::{BASH, EDIT, POWERSHELL, READ, with_slashes};
 use super::sensitive::{
     SECRET_IN_HOME, aims_at_secret, is_protected, is_secret, is_secret_name, may_pick_secret,
 };
 use super::shell::{Command, Doubt, Risk, Unknown};
 use super::{Claim, Guard, Mode, Policy, Rule, Verdict};
+use crate::domain::platform;
 use crate::domain::sandbox::Grant;
 
 /// The most characters of a command or path that a reason quotes.
@@ -115,7 +116,27 @@ impl<'a> Judge<'a> {
         };
         let (file, restricted) = (&File::new(access, real), self.ruled(access, real));
         let usual = if file.changes() { self.change(file) } else { self.read(file) };
-        strictest(restricted.into_iter().chain([self.secret(file), usual, self.below(file)]))
+        let doubted = restricted.into_iter().chain(self.spelt(file));
+        strictest(doubted.chain([self.secret(file), usual, self.below(file)]))
+    }
+
+    /// The answer for a path that Windows could take for another file than the rules were tried on.
+    fn spelt(&self, file: &File) -> Option<Verdict> {
+        let doubt = |unknown, why| {
+            let what = format!("uses {}, which {why}", self.show(&file.written));
+            self.doubt(&Doubt { unknown, what })
+        };
+        if file.access.usage == Use::Mention {
+            let is_alias = platform::may_be_alias(&file.written);
+            return is_alias.then(|| doubt(Unknown::Operand, "may be another name for a file"));
+        }
+        let project = self.policy.workspace.first().map_or(Path::new(""), |it| it);
+        let mut paths = [&file.access.path, &file.real].into_iter();
+        let why = paths.find_map(|path| platform::ambiguity(path, project))?;
+        Some(match self.claim.runs {
+            true => doubt(Unknown::Path, why),
+            false => deny(format!("The path {} {why}.", self.show(&file.written))),
+        })
     }
 
     /// The answer of a deny or ask rule for the file.
@@ -274,7 +295,7 @@ impl<'a> Judge<'a> {
         };
         applies
             && rule.paths(&self.policy.workspace, &self.policy.home).iter().any(|pattern| {
-                file.either(|path| pattern.overlaps(&PathGlob::literal(path).join(below)))
+                file.either(|path| pattern.may_overlap(&PathGlob::literal(path).join(below)))
             })
     }
 
@@ -311,7 +332,7 @@ impl<'a> Judge<'a> {
 }
 
 pub(super) fn names_secret(rule: &Rule) -> bool {
-    let pattern = rule.pattern().unwrap_or_default();
+    let pattern = with_slashes(rule.pattern().unwrap_or_default());
     pattern.split('/').any(|name| is_secret_name(name.trim_end_matches('*')))
         || SECRET_IN_HOME.split(' ').any(|path| pattern.contains(&format!("/{path}")))
 }

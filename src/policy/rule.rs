@@ -1,15 +1,17 @@
 //! Permission rules in Claude Code's syntax: `Tool` or `Tool(pattern)`.
 
+use std::borrow::Cow;
 use std::fmt;
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
-use super::glob::{Glob, PathGlob, escape, normalize};
+use super::glob::{Glob, PathGlob, escape, names, normalize};
 use super::reach::{self, COMPUTER, LSP, SSH_EXEC, WEB_FETCH, WEB_SEARCH};
 use super::sandbox::{self, SANDBOX};
 use super::shell::{Command, is_name};
+use crate::domain::platform::IGNORES_CASE;
 
 pub const BASH: &str = "Bash";
 pub const POWERSHELL: &str = "PowerShell";
@@ -107,7 +109,7 @@ impl Rule {
 
     /// The paths that the pattern names, with all below them. Relative ones start at `roots`.
     pub(super) fn paths(&self, roots: &[PathBuf], home: &Path) -> Vec<PathGlob> {
-        let pattern = self.pattern().unwrap_or("//");
+        let pattern = &*with_slashes(self.pattern().unwrap_or("//"));
         let under = |root: &Path, rest: &str| PathGlob::literal(root).join(rest).join("**");
         if let Some(rest) = pattern.strip_prefix("//") {
             return vec![under(Path::new("/"), rest)];
@@ -149,6 +151,12 @@ impl Rule {
     pub(super) fn catches(&self, command: &Command) -> bool {
         let matches = |pattern: &str, text: &str| match command.shell {
             POWERSHELL => matches_command(&pattern.to_lowercase(), &text.to_lowercase()),
+            // The program's name is in lower case among the aliases, whatever the rule has.
+            _ if IGNORES_CASE => {
+                let (name, rest) = pattern.split_at(pattern.find(' ').unwrap_or(pattern.len()));
+                let plain = format!("{}{rest}", name.to_lowercase().trim_end_matches(".exe"));
+                matches_command(pattern, text) || matches_command(&plain, text)
+            }
             _ => matches_command(pattern, text),
         };
         // A command that is denied to bash is not to be had through another shell.
@@ -198,7 +206,30 @@ fn family(tool: &str) -> &str {
     FAMILIES.iter().find(|(_, members)| members.contains(&tool)).map_or(tool, |(head, _)| head)
 }
 
+/// On Windows, `C:\x\**` and `C:/x/**` as `//c/x/**`. Beside forward slashes, a backslash before a
+/// bracket or brace still escapes it.
+pub(super) fn with_slashes(pattern: &str) -> Cow<'_, str> {
+    if !cfg!(windows) {
+        return pattern.into();
+    }
+    let escapes =
+        |at: usize| pattern.contains('/') && pattern[at + 1..].starts_with(['[', ']', '{', '}']);
+    let slash = |(at, c)| if c == '\\' && !escapes(at) { '/' } else { c };
+    let pattern: String = pattern.char_indices().map(slash).collect();
+    let rooted = pattern.trim_start_matches("//?").trim_start_matches('/');
+    match rooted.as_bytes() {
+        [drive, b':', ..] if drive.is_ascii_alphabetic() => {
+            format!("//{}/{}", rooted[..1].to_lowercase(), rooted[2..].trim_start_matches('/'))
+                .into()
+        }
+        _ => pattern.into(),
+    }
+}
+
 fn absolute(path: &Path) -> String {
+    if cfg!(windows) {
+        return names(path).fold("/".into(), |text, name| format!("{text}/{}", escape(&name)));
+    }
     format!("/{}", escape(path.to_string_lossy().trim_end_matches('/')))
 }
 

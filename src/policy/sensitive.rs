@@ -5,6 +5,7 @@ use std::path::Path;
 use std::sync::LazyLock;
 
 use super::glob::{Glob, escape, names};
+use crate::domain::platform::{is_within, slashed};
 use crate::domain::ssh::KEY_FOLDER;
 
 const ENV_PREFIX: &str = ".env.";
@@ -49,12 +50,12 @@ pub fn is_secret_name(name: &str) -> bool {
 }
 
 pub fn is_secret(path: &Path, home: &Path, wych_home: &Path) -> bool {
-    let is_listed = |rest: &Path| SECRET_IN_HOME.split(' ').any(|it| rest.starts_with(it));
+    let is_listed = || SECRET_IN_HOME.split(' ').any(|it| is_within(path, &home.join(it)));
     names(path).last().is_some_and(|name| is_secret_name(&name))
         || names(path).any(|name| listed(SECRET_FOLDERS, &name.to_lowercase()))
-        || path.strip_prefix(home).is_ok_and(is_listed)
-        || [KEY_FOLDER, CHECKPOINTS].iter().any(|name| path.starts_with(wych_home.join(name)))
-        || CREDENTIALS.iter().any(|name| path == wych_home.join(name))
+        || (is_within(path, home) && is_listed())
+        || [KEY_FOLDER, CHECKPOINTS].iter().any(|name| is_within(path, &wych_home.join(name)))
+        || CREDENTIALS.iter().any(|name| is_within(path, &wych_home.join(name)))
         || (path.starts_with("/proc") && path.ends_with("environ"))
 }
 
@@ -77,9 +78,9 @@ pub fn may_pick_secret(glob: &str) -> bool {
 /// [`is_secret`] as `globset` patterns.
 pub fn secret_globs(home: &Path, wych_home: &Path) -> Vec<String> {
     static ANYWHERE: LazyLock<Vec<String>> = LazyLock::new(secret_name_globs);
-    let home = escape(home.to_string_lossy().trim_end_matches('/'));
+    let home = escape(slashed(home).to_string_lossy().trim_end_matches('/'));
     let in_home = format!("{home}/{{{}}}", SECRET_IN_HOME.replace(' ', ","));
-    let own = |name| escape(&wych_home.join(name).to_string_lossy());
+    let own = |name| escape(&slashed(&wych_home.join(name)).to_string_lossy());
     let folders =
         [format!("{in_home}/**"), in_home, own(KEY_FOLDER) + "/**", own(CHECKPOINTS) + "/**"];
     [&ANYWHERE[..], &folders, &CREDENTIALS.map(own)].concat()
@@ -111,6 +112,6 @@ pub fn is_protected(path: &Path, home: &Path, wych_home: &Path) -> bool {
     };
     names.iter().enumerate().any(guards)
         || names.last().is_some_and(|name| listed(PROTECTED_NAMES, name))
-        || PROTECTED_IN_HOME.split(' ').any(|folder| path.starts_with(home.join(folder)))
-        || path.strip_prefix(wych_home).is_ok_and(|rest| !rest.starts_with(WORKTREES))
+        || PROTECTED_IN_HOME.split(' ').any(|folder| is_within(path, &home.join(folder)))
+        || (is_within(path, wych_home) && !path.starts_with(wych_home.join(WORKTREES)))
 }

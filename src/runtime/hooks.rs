@@ -17,7 +17,7 @@ use crate::domain::hooks::{Action, Job, Ran};
 use crate::domain::{Fact, Outcome};
 use crate::host::credentials::Credentials;
 use crate::host::files;
-use crate::host::shell::{Child, Shell};
+use crate::host::shell::{Child, Shell, programs};
 
 /// Of each stream. A hook may print the whole of a `Write` as its new arguments.
 const MAX_OUTPUT_BYTES: usize = 4 << 20;
@@ -73,7 +73,7 @@ async fn run(
 
 fn spawn(action: Action, [dir, project]: [PathBuf; 2], shell: &Shell) -> io::Result<Child> {
     let words = match action {
-        Action::Shell(command) => vec!["bash".into(), "-c".into(), command],
+        Action::Shell(command) => vec!["bash".into(), "-c".into(), programs::script(&command)],
         Action::Program(words) => words,
         Action::Callback(_) => return Err(io::Error::other("no program is there to answer it")),
     };

@@ -2,7 +2,6 @@
 
 use std::io::{self, Write};
 
-use rustix::termios::{LocalModes, OptionalActions, tcgetattr, tcsetattr};
 use wych_widgets::text::printable;
 
 use super::launch::var;
@@ -29,10 +28,7 @@ impl Frame {
 
     fn echo(&mut self, is_on: bool) -> io::Result<()> {
         self.is_echo_off = !is_on;
-        let mut modes = tcgetattr(io::stdin())?;
-        modes.local_modes.set(LocalModes::ECHO, is_on);
-        modes.local_modes.set(LocalModes::ECHONL, !is_on);
-        Ok(tcsetattr(io::stdin(), OptionalActions::Now, &modes)?)
+        super::terminal::set_echo(is_on)
     }
 }
 

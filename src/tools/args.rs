@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use crate::domain::{Equipment, ToolCall};
+use crate::domain::{Equipment, ToolCall, platform};
 
 #[derive(Clone, Copy)]
 pub struct Args<'a>(&'a Value);
@@ -114,7 +114,7 @@ pub struct Place<'a> {
 
 impl Place<'_> {
     pub fn path(self, written: impl AsRef<Path>) -> PathBuf {
-        let written = written.as_ref();
+        let written = &*platform::native(written.as_ref());
         let (base, rest) =
             written.strip_prefix("~").map_or((self.dir, written), |rest| (self.home, rest));
         base.join(rest).components().collect()

@@ -1,4 +1,6 @@
-//! Every integration test, in one binary so that it is linked once.
+//! The integration tests, in one binary so that it is linked once. Many look into `/proc` or lean
+//! on GNU programs; those that every system runs are in `tests/portable`.
+#![cfg(target_os = "linux")]
 #![allow(clippy::disallowed_methods, clippy::disallowed_types, clippy::disallowed_macros)]
 
 mod agents;

@@ -85,5 +85,8 @@ fn glob(pattern: &str) -> Result<Glob, globset::Error> {
     let above = if pattern.trim_end_matches('/').contains('/') { "" } else { "**/" };
     let below = if pattern.ends_with('/') { "**" } else { "" };
     let pattern = format!("{above}{}{below}", pattern.trim_start_matches("./"));
-    GlobBuilder::new(&pattern).literal_separator(true).build()
+    GlobBuilder::new(&pattern)
+        .literal_separator(true)
+        .case_insensitive(crate::domain::platform::IGNORES_CASE)
+        .build()
 }

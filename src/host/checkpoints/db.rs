@@ -7,7 +7,7 @@ use std::time::Duration;
 use rusqlite::{Connection, ErrorCode, Params, Row};
 use xxhash_rust::xxh3::xxh3_128;
 
-use super::{Result, unix};
+use super::{Result, os};
 use crate::host::private;
 
 pub type Hash = u128;
@@ -140,7 +140,7 @@ pub fn bytes(path: &Path) -> &[u8] {
 }
 
 pub fn path_in(row: &Row, column: usize) -> rusqlite::Result<PathBuf> {
-    Ok(unix::path(&row.get::<_, Vec<u8>>(column)?).into())
+    Ok(os::path(&row.get::<_, Vec<u8>>(column)?))
 }
 
 pub fn hash_in(row: &Row, column: usize) -> rusqlite::Result<Option<Hash>> {

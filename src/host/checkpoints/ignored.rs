@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use super::unix::Look;
+use super::look::Look;
 
 pub const FILE: &str = ".gitignore";
 

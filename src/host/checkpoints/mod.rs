@@ -7,6 +7,7 @@
 
 mod db;
 mod ignored;
+mod look;
 mod plan;
 mod record;
 mod restore;
@@ -16,7 +17,10 @@ mod state;
 mod steps;
 mod sweep;
 mod tree;
+#[cfg(unix)]
 mod unix;
+#[cfg(windows)]
+mod windows;
 
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
@@ -29,6 +33,10 @@ use self::db::Db;
 pub use self::record::{Begun, HEARTBEAT};
 pub use self::steps::StepId;
 use self::tree::Tree;
+#[cfg(unix)]
+use self::unix as os;
+#[cfg(windows)]
+use self::windows as os;
 use super::credentials::Credentials;
 
 pub type Result<T> = std::result::Result<T, Box<dyn std::error::Error + Send + Sync>>;

@@ -9,11 +9,12 @@ use std::time::Duration;
 use tokio_util::sync::CancellationToken;
 
 use super::db::{self, Db, Hash};
+use super::look::Look;
+use super::os;
 use super::scan::{Scan, Scanned};
 use super::state::{State, Why};
 use super::steps::{Change, StepId};
 use super::tree::{Differences, Tree};
-use super::unix::{self, Look};
 use super::{Local, Result, Store, millis, now, sweep};
 use crate::domain::SessionId;
 use crate::domain::undo::Watch;
@@ -147,7 +148,7 @@ impl Local {
             let (step, owner, alive) = (row.get(0)?, row.get(2)?, row.get::<_, i64>(3)?);
             let is_live = match owner == process::id() {
                 true => self.running.contains(&step),
-                false => now() - alive < SILENCE_MS && unix::is_running(owner),
+                false => now() - alive < SILENCE_MS && os::is_running(owner),
             };
             let (path, tree) = (db::path_in(row, 4)?, db::hash_in(row, 5)?);
             let (state, max_bytes) = (row.get(6)?, row.get::<_, i64>(7)? as u64);

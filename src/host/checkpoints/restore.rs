@@ -9,7 +9,7 @@ use super::db::{self, Db};
 use super::plan::{Move, Plan};
 use super::state::State;
 use super::steps::{Change, StepId};
-use super::{Result, Store, name, unix};
+use super::{Result, Store, name, os};
 use crate::domain::SessionId;
 use crate::domain::undo::{Done, Fate, OnConflict, Restoration, Span, Talk};
 use crate::host::{files, paths};
@@ -151,7 +151,7 @@ fn clear(it: &Move, db: Db) -> Result<()> {
         (State::Absent, _) | (State::File { .. }, State::File { .. }) => Ok(()),
         (State::Folder { .. }, State::Folder { .. }) => Ok(()),
         (State::Folder { .. }, _) => Ok(fs::remove_dir(&it.path)?),
-        _ => check(it, db).and_then(|()| Ok(files::remove(&it.path)?)),
+        _ => check(it, db).and_then(|()| Ok(os::remove(&it.path)?)),
     }
 }
 
@@ -168,24 +168,24 @@ fn put(it: &Move, db: Db) -> Result<()> {
             check(it, db)?;
             if old != hash {
                 if was & OWNER_WRITES == 0 {
-                    fs::set_permissions(path, unix::permissions(was | OWNER_WRITES))?;
+                    os::set_mode(path, was | OWNER_WRITES)?;
                 }
                 files::replace(path, &content(it.from)?, &content(it.to)?)?;
             }
             if was != mode || was & OWNER_WRITES == 0 {
-                fs::set_permissions(path, unix::permissions(mode))?;
+                os::set_mode(path, mode)?;
             }
         }
         (_, State::File { mode, .. }) => {
-            files::create_with(path, &content(it.to)?, unix::permissions(mode))?;
+            os::create(path, &content(it.to)?, mode)?;
         }
         (_, State::Link(_)) => {
             fs::create_dir_all(folder)?;
-            unix::link(&content(it.to)?, path)?;
+            os::link(&content(it.to)?, path)?;
         }
         (_, State::Folder { mode }) => {
             fs::create_dir_all(path)?;
-            fs::set_permissions(path, unix::permissions(mode | 0o700))?;
+            os::set_mode(path, mode | 0o700)?;
         }
     }
     Ok(())
@@ -194,7 +194,7 @@ fn put(it: &Move, db: Db) -> Result<()> {
 /// A folder gets its own mode last, as that may forbid writing in it.
 fn close(it: &Move, _: Db) -> Result<()> {
     if let State::Folder { mode } = it.to {
-        fs::set_permissions(&it.path, unix::permissions(mode))?;
+        os::set_mode(&it.path, mode)?;
     }
     Ok(())
 }

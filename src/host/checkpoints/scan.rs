@@ -14,9 +14,10 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::db::{Db, Hash};
 use super::ignored::{self, Ignored};
+use super::look::{Kind, Look};
+use super::os::Folder;
 use super::state::{State, Why, is_absence, is_repository_data};
 use super::tree::{Entry, Size, Tree};
-use super::unix::{Folder, Kind, Look};
 use super::{Result, now};
 
 const MAX_FILE_BYTES: u64 = 16 << 20;

@@ -7,7 +7,7 @@ use rusqlite::types::{FromSql, FromSqlError, FromSqlResult, ValueRef};
 
 use super::Result;
 use super::db::{Db, Hash};
-use super::unix::{Kind, Look};
+use super::look::{Kind, Look};
 use crate::host::{files, paths};
 
 /// The largest file that is kept when it is named, which is also the largest that a tool edits.

@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use super::db::{Db, Hash};
 use super::state::{STATE_BYTES, State};
-use super::{Result, unix};
+use super::{Result, os};
 
 pub struct Tree {
     pub id: Hash,
@@ -143,7 +143,7 @@ fn decode(mut bytes: &[u8]) -> Option<Decoded> {
     let (stamp, rules) = (u64::from_le_bytes(take(rest)?), u64::from_le_bytes(take(rest)?));
     let mut entries = Vec::new();
     while let Some(end) = memchr::memchr(0, rest) {
-        let name = unix::path(&rest.split_off(..=end)?[..end]).as_os_str().into();
+        let name = os::path(&rest.split_off(..=end)?[..end]).into_os_string().into();
         let state = State::decode(&take::<STATE_BYTES>(rest)?)?;
         let (stamp, bytes) = (u64::from_le_bytes(take(rest)?), u32::from_le_bytes(take(rest)?));
         let below = if state.is_folder() { Some(Hash::from_le_bytes(take(rest)?)) } else { None };

@@ -7,7 +7,7 @@ use std::fs::Permissions;
 use std::io;
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::PermissionsExt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use rustix::fd::OwnedFd;
 use rustix::fs::{self, AtFlags, FileType, Mode, OFlags, Stat};
@@ -15,42 +15,13 @@ use rustix::io::Errno;
 use rustix::process::{Pid, test_kill_process};
 use xxhash_rust::xxh3::xxh3_64;
 
-/// A file's times move in ticks, so a second change within one tick leaves them as they were.
-const TICK_MS: i64 = 25;
-/// On a file system that keeps only seconds.
-const COARSE_TICK_MS: i64 = 2000;
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Kind {
-    File,
-    Folder,
-    Link,
-    Other,
-}
-
-#[derive(Clone, Copy)]
-pub struct Look {
-    pub kind: Kind,
-    pub mode: u32,
-    pub size: u64,
-    pub device: u64,
-    pub has_other_links: bool,
-    /// In milliseconds. Unlike the time of modification, no program can set it.
-    pub changed: i64,
-    /// Differs once the file has changed.
-    pub stamp: u64,
-    tick: i64,
-}
+use super::look::{COARSE_TICK_MS, Kind, Look, TICK_MS};
+use crate::host::files;
 
 impl Look {
     /// Of a link itself.
     pub fn at(path: &Path) -> io::Result<Self> {
         Ok(fs::lstat(path)?.into())
-    }
-
-    /// The stamp, or 0 if the file could change after `now` and keep it.
-    pub fn settled_stamp(&self, now: i64) -> u64 {
-        if self.changed + self.tick < now { self.stamp } else { 0 }
     }
 }
 
@@ -91,12 +62,20 @@ impl Folder {
     }
 }
 
-pub fn path(bytes: &[u8]) -> &Path {
-    Path::new(OsStr::from_bytes(bytes))
+pub fn path(bytes: &[u8]) -> PathBuf {
+    OsStr::from_bytes(bytes).into()
 }
 
-pub fn permissions(mode: u32) -> Permissions {
-    Permissions::from_mode(mode)
+pub fn set_mode(path: &Path, mode: u32) -> io::Result<()> {
+    std::fs::set_permissions(path, Permissions::from_mode(mode))
+}
+
+pub fn create(path: &Path, content: &[u8], mode: u32) -> io::Result<()> {
+    files::create_with(path, content, Permissions::from_mode(mode))
+}
+
+pub fn remove(path: &Path) -> io::Result<()> {
+    files::remove(path)
 }
 
 pub fn link(target: &[u8], at: &Path) -> io::Result<()> {

@@ -1,6 +1,9 @@
 //! Reads and replaces the user's files. Everything here blocks, and takes resolved paths.
 
+#[cfg(unix)]
 mod unix;
+#[cfg(windows)]
+mod windows;
 
 use std::fs::{self, File, Permissions};
 use std::io::{self, Read, Write};
@@ -9,7 +12,10 @@ use std::path::Path;
 use tempfile::{NamedTempFile, TempPath};
 use xxhash_rust::xxh3::Xxh3Default;
 
+#[cfg(unix)]
 use self::unix as os;
+#[cfg(windows)]
+use self::windows as os;
 use crate::domain::Fingerprint;
 
 #[derive(Default)]
@@ -61,7 +67,7 @@ pub fn check_writable(path: &Path) -> io::Result<()> {
 
 /// Creates a file and its folders. It appears whole or not at all, and replaces nothing.
 pub fn create(path: &Path, content: &[u8]) -> io::Result<()> {
-    place(draft_for(path, os::new_file_permissions())?, path, content)
+    place(draft_for(path, None)?, path, content)
 }
 
 /// Creates a file with the permissions of the one at `model`.
@@ -70,15 +76,15 @@ pub fn create_like(path: &Path, content: &[u8], model: &Path) -> io::Result<()> 
 }
 
 pub fn create_with(path: &Path, content: &[u8], permissions: Permissions) -> io::Result<()> {
-    let draft = draft_for(path, permissions.clone())?;
+    let draft = draft_for(path, Some(permissions.clone()))?;
     // The umask has been applied to those.
     draft.as_file().set_permissions(permissions)?;
     place(draft, path, content)
 }
 
-fn draft_for(path: &Path, permissions: Permissions) -> io::Result<NamedTempFile> {
+fn draft_for(path: &Path, permissions: Option<Permissions>) -> io::Result<NamedTempFile> {
     fs::create_dir_all(folder_of(path))?;
-    drafts().permissions(permissions).tempfile_in(folder_of(path))
+    os::permit(&mut drafts(), permissions).tempfile_in(folder_of(path))
 }
 
 fn place(mut draft: NamedTempFile, path: &Path, content: &[u8]) -> io::Result<()> {
@@ -115,9 +121,8 @@ pub fn replace(path: &Path, old: &[u8], new: &[u8]) -> io::Result<()> {
         && let Ok(mut draft) = drafts().tempfile_in(folder_of(path))
     {
         fill(&mut draft, new)?;
-        if os::copy_metadata(&file, draft.as_file()).is_ok() && draft.persist(path).is_ok() {
-            return Ok(());
-        }
+        return os::swap(file, draft, path)
+            .or_else(|_| overwrite(&os::open(path, true)?, path, old, new));
     }
     overwrite(&file, path, old, new)
 }

@@ -7,6 +7,7 @@ use std::path::Path;
 
 use rustix::fs::{self, Access, Mode, OFlags, XattrFlags};
 use rustix::io::Errno;
+use tempfile::{Builder, NamedTempFile};
 
 /// Linux's limit on one extended attribute, and on the list of their names.
 const MAX_XATTR_BYTES: usize = 64 * 1024;
@@ -22,9 +23,12 @@ pub fn check_write_access(path: &Path) -> io::Result<()> {
     Ok(fs::access(path, Access::WRITE_OK)?)
 }
 
-/// The umask applies on top.
-pub fn new_file_permissions() -> Permissions {
-    Permissions::from_mode(0o666)
+/// Has a draft start with `permissions`, or else as any new file does. The umask applies on top.
+pub fn permit<'a>(
+    drafts: &'a mut Builder<'static, 'static>,
+    permissions: Option<Permissions>,
+) -> &'a mut Builder<'static, 'static> {
+    drafts.permissions(permissions.unwrap_or(Permissions::from_mode(0o666)))
 }
 
 pub fn has_other_links(file: &File) -> io::Result<bool> {
@@ -35,8 +39,15 @@ pub fn write_from_start(file: &File, content: &[u8]) -> io::Result<()> {
     file.write_all_at(content, 0)
 }
 
+/// Puts `draft` in the place of `old`, which is at `path`, in one step.
+pub fn swap(old: File, draft: NamedTempFile, path: &Path) -> io::Result<()> {
+    copy_metadata(&old, draft.as_file())?;
+    draft.persist(path)?;
+    Ok(())
+}
+
 /// Copies the owner, the extended attributes (which on Linux include ACLs) and the mode.
-pub fn copy_metadata(from: &File, to: &File) -> io::Result<()> {
+fn copy_metadata(from: &File, to: &File) -> io::Result<()> {
     let metadata = from.metadata()?;
     fchown(to, Some(metadata.uid()), Some(metadata.gid()))?;
     let names = xattr_names(from)?;

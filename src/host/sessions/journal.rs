@@ -121,10 +121,11 @@ impl Journal {
             Some(file) => file,
             None => {
                 self.lock()?;
-                let file = private::append(&self.store.path(&self.id, JOURNAL))?;
+                let path = self.store.path(&self.id, JOURNAL);
+                let file = private::append(&path)?;
                 // Only to cut: on ext4, truncating to nothing makes the file's close wait for the disk.
                 if file.metadata()?.len() > self.sound_bytes {
-                    file.set_len(self.sound_bytes)?;
+                    private::cut(&file, &path, self.sound_bytes)?;
                 }
                 file
             }

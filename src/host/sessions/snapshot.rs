@@ -63,7 +63,7 @@ impl Store {
         let draft = private::append(&path)?;
         draft.try_lock()?;
         let write = || {
-            draft.set_len(0)?;
+            private::cut(&draft, &path, 0)?;
             let mut writer = BufWriter::new(&draft);
             serde_json::to_writer(&mut writer, &stored)?;
             writer.into_inner().map_err(io::IntoInnerError::into_error)?.sync_data()?;

@@ -3,10 +3,15 @@
 //!
 //! Nothing that a command starts outlives wych, unless it leaves the session as a daemon does.
 
+mod exchange;
+mod process;
 pub mod sandbox;
 mod spill;
 pub mod tasks;
+#[cfg(unix)]
 mod unix;
+#[cfg(windows)]
+mod windows;
 
 use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
@@ -18,11 +23,16 @@ use std::sync::Arc;
 use parking_lot::RwLock;
 use tokio::process::Command;
 
+use self::os::Watchdog;
+pub use self::os::{Child, Process, programs, receiver};
+pub use self::process::{Exit, Whereabouts};
 use self::sandbox::{Sandbox, Wrapper};
 pub use self::spill::Spill;
 use self::tasks::Tasks;
-use self::unix::Watchdog;
-pub use self::unix::{Child, Exit, Process, Whereabouts};
+#[cfg(unix)]
+use self::unix as os;
+#[cfg(windows)]
+use self::windows as os;
 use super::credentials::Credentials;
 use crate::domain::sandbox::Layout;
 use crate::domain::shell::Environment;
@@ -69,8 +79,10 @@ impl Shell {
     /// A command with its environment set and its three streams piped. Add arguments, a directory
     /// and variables of its own, then give it to [`spawn`](Self::spawn).
     pub fn command(&self, program: impl AsRef<OsStr>) -> Command {
-        let mut command = Command::new(program);
-        command.env_clear().envs(self.variables(false));
+        let variables = self.variables(false);
+        let path = variables.get(OsStr::new("PATH"));
+        let mut command = Command::new(programs::locate(program.as_ref(), path));
+        command.env_clear().envs(variables);
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         command
     }
@@ -87,7 +99,7 @@ impl Shell {
         dir: &Path,
         wrapper: Option<Wrapper>,
     ) -> io::Result<Process> {
-        let bare = || Wrapper { environment: self.variables(false), ..Wrapper::default() };
+        let bare = || Wrapper::bare(self.variables(false));
         Process::start(command, dir, wrapper.unwrap_or_else(bare), &self.watchdog)
     }
 
@@ -105,8 +117,9 @@ impl Shell {
     /// Runs the user's own command on the terminal, and blocks until they have read its output.
     pub fn run_on_terminal(&self, command: &str) -> io::Result<ExitStatus> {
         const SCRIPT: &str = r#"bash -c "$1"; s=$?; read -rp $'\nEnter returns to wych '; exit $s"#;
-        let mut bash = std::process::Command::new("bash");
-        bash.args(["-c", SCRIPT, "bash", command]).env_clear().envs(self.variables(true)).status()
+        let mut bash = std::process::Command::new(programs::shell("bash")?);
+        bash.args(["-c", &programs::script(SCRIPT), "bash", &programs::script(command)]);
+        bash.env_clear().envs(self.variables(true)).status()
     }
 
     /// A place for one command's output. The file is made on the first write.
@@ -119,19 +132,19 @@ impl Shell {
     }
 
     pub fn has_program(&self, name: &str) -> bool {
-        let path = self.variable("PATH").unwrap_or_default();
-        std::env::split_paths(&path).any(|folder| folder.join(name).is_file())
+        programs::exists(name, self.variable("PATH").unwrap_or_default().as_ref())
     }
 
     /// The value that a program would get.
     pub fn variable(&self, name: &str) -> Option<String> {
-        self.variables(false).remove(OsStr::new(name))?.into_string().ok()
+        self.variables(false).remove(&programs::variable(name.into()))?.into_string().ok()
     }
 
     fn variables(&self, has_terminal: bool) -> BTreeMap<OsString, OsString> {
         let chosen = self.environment.read();
         let is_key = |name: &str| self.credentials.is_key_variable(name);
-        let inherited = std::env::vars_os().filter(|(name, _)| !name.to_str().is_some_and(is_key));
+        let inherited = std::env::vars_os().map(|(name, value)| (programs::variable(name), value));
+        let inherited = inherited.filter(|(name, _)| !name.to_str().is_some_and(is_key));
         let mut all: BTreeMap<_, _> = inherited.collect();
         if !has_terminal {
             all.retain(|name, _| !TERMINAL_VARS.iter().any(|other| name == other));
@@ -139,7 +152,8 @@ impl Shell {
         }
         let key = |name: &String| Some((name.into(), self.credentials.get(name)?.into()));
         all.extend(chosen.passed_keys.iter().filter_map(key));
-        all.extend(chosen.variables.iter().map(|(name, value)| (name.into(), value.into())));
+        let set = chosen.variables.iter();
+        all.extend(set.map(|(name, value)| (programs::variable(name.into()), value.into())));
         all
     }
 }

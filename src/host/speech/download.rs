@@ -2,7 +2,7 @@
 //! download that was cut off goes on where it ended.
 
 use std::fs::{self, File};
-use std::io::{self, Read, Write};
+use std::io::{self, Read, Seek, Write};
 use std::path::Path;
 use std::time::Duration;
 
@@ -70,7 +70,7 @@ async fn fetch(http: &Http, url: Url, path: &Path, mut tell: impl FnMut(u8)) -> 
     }
     match response.status() {
         StatusCode::PARTIAL_CONTENT => {}
-        StatusCode::OK => have = file.set_len(0).map(|()| 0).map_err(local)?,
+        StatusCode::OK => have = private::cut(&file, &part, 0).map(|()| 0).map_err(local)?,
         status => return Err(format!("it answered {status}")),
     }
     let total = have + response.content_length().unwrap_or(u64::MAX / 200);
@@ -80,8 +80,9 @@ async fn fetch(http: &Http, url: Url, path: &Path, mut tell: impl FnMut(u8)) -> 
         tell((100 * have / total.max(1)) as u8);
     }
     if let Some(expected) = digest {
-        let copy = part.clone();
-        let found = tokio::task::spawn_blocking(move || sha256(&copy)).await;
+        // On Windows, only the handle that holds a lock can read the file.
+        let copy = if cfg!(windows) { file.try_clone() } else { File::open(&part) };
+        let found = tokio::task::spawn_blocking(move || sha256(copy?)).await;
         if found.map_err(|error| error.to_string())?.map_err(local)? != expected {
             fs::remove_file(&part).map_err(local)?;
             return Err("the file arrived damaged, and was deleted".into());
@@ -124,8 +125,9 @@ async fn patiently<T>(work: impl Future<Output = reqwest::Result<T>>) -> Result<
     result.map_err(|error| root_cause(&error))
 }
 
-fn sha256(path: &Path) -> io::Result<String> {
-    let (mut file, mut hash) = (File::open(path)?, Context::new(&SHA256));
+fn sha256(mut file: File) -> io::Result<String> {
+    file.rewind()?;
+    let mut hash = Context::new(&SHA256);
     let mut block = vec![0; 1 << 20];
     while let count @ 1.. = file.read(&mut block)? {
         hash.update(&block[..count]);

@@ -198,7 +198,7 @@ impl Leases {
         let _alone = self.held.lock().await;
         for path in files {
             let lock = File::open(&path).ok().filter(|file| file.try_lock().is_ok());
-            let text = lock.as_ref().and_then(|_| fs::read_to_string(&path).ok());
+            let text = lock.as_ref().and_then(|file| io::read_to_string(file).ok());
             let text = text.unwrap_or_default();
             let Ok(lease) = serde_json::from_str::<Lease>(&text) else { continue };
             if text.ends_with(READY) && lease.worktree.root.exists() {

@@ -9,6 +9,7 @@ use super::options::Options;
 use super::readers::find_roots;
 use super::word::Word;
 use super::{Risk, git};
+use crate::domain::platform::{is_within, names};
 use crate::policy::glob::normalize;
 use crate::policy::sensitive::listed;
 
@@ -23,6 +24,8 @@ const ALTER_ALL: &str = "rm rmdir unlink mv touch mkdir tee truncate shred chmod
 const ALTER_LAST: &str = "cp install rsync";
 const SYSTEM_FOLDERS: &str = "/bin /boot /dev /etc /home /lib /lib64 /opt /root /sbin /usr /var \
     /usr/bin /usr/lib /Applications /Library /System /Users";
+const WINDOWS_FOLDERS: [&str; 5] =
+    ["windows", "users", "programdata", "program files", "program files (x86)"];
 /// How the names of disks and memory start, under `/dev`.
 const DISKS: &str = "sd hd vd xvd nvme mmcblk disk rdisk md dm- mapper mem kmem";
 
@@ -35,6 +38,17 @@ pub fn is_disk(path: &Path) -> bool {
     normalize(path).strip_prefix("/dev").is_ok_and(|device| {
         DISKS.split(' ').any(|start| device.to_string_lossy().starts_with(start))
     })
+}
+
+fn is_system(path: &Path) -> bool {
+    let is = |folder: &Path| is_within(path, folder) && is_within(folder, path);
+    let is_of_windows = || match &names(path).map(|it| it.to_lowercase()).collect::<Vec<_>>()[..] {
+        [_drive] => true,
+        [_drive, folder] => WINDOWS_FOLDERS.contains(&folder.as_str()),
+        _ => false,
+    };
+    SYSTEM_FOLDERS.split(' ').any(|folder| is(folder.as_ref()))
+        || (cfg!(windows) && path.is_absolute() && is_of_windows())
 }
 
 /// The files that a well-known command changes.
@@ -84,7 +98,7 @@ pub fn risk(name: &str, args: &[Word], dirs: &Dirs, home: &Path) -> Option<Risk>
         dirs.locate(word).into_iter().flatten().any(|(path, glob)| {
             let path = normalize(&path);
             glob.is_none_or(|glob| glob.chars().all(|c| c == '*' || c == '/'))
-                && (home.starts_with(&path) || listed(SYSTEM_FOLDERS, &path.to_string_lossy()))
+                && (is_within(home, &path) || is_system(&path))
         })
     };
     // An empty operand names nothing.

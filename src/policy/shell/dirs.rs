@@ -4,6 +4,7 @@
 use std::path::{Path, PathBuf};
 
 use super::word::Word;
+use crate::domain::platform::native;
 use crate::policy::glob::normalize;
 
 /// Past this many, the directory counts as unknown.
@@ -48,16 +49,19 @@ impl Dirs {
                     pattern.split_at(pattern[..wild].rfind('/').map_or(0, |at| at + 1));
                 // Before bash 5.2, `.*` also matches `..`.
                 let climbs = glob.split('/').rev().skip(1).any(|name| name.starts_with('.'));
-                if climbs || glob.ends_with("..") || glob.contains("[:") {
+                // On Windows, a quoted backslash is one more way to name a folder.
+                let descends = cfg!(windows) && glob.contains(r"\\");
+                if climbs || descends || glob.ends_with("..") || glob.contains("[:") {
                     return None;
                 }
                 (path, Some(glob.to_owned()))
             }
         };
-        if Path::new(path).is_absolute() {
-            return Some(vec![(path.into(), glob)]);
+        let path = native(Path::new(path));
+        if path.has_root() {
+            return Some(vec![(path.into_owned(), glob)]);
         }
-        Some(self.0.as_ref()?.iter().map(|dir| (dir.join(path), glob.clone())).collect())
+        Some(self.0.as_ref()?.iter().map(|dir| (dir.join(&path), glob.clone())).collect())
     }
 
     fn of(dirs: impl Iterator<Item = PathBuf>) -> Self {

@@ -7,6 +7,7 @@ use super::walk::{MAX_EXPORTS, Walker};
 use super::word::Word;
 use super::wrappers::{self, Inner};
 use super::{Command, Risk, Unknown, danger, git, propose, variables};
+use crate::domain::platform;
 use crate::policy::claim::Use;
 use crate::policy::rule::BASH;
 use crate::policy::sensitive::listed;
@@ -41,7 +42,8 @@ impl Walker<'_> {
         let Some(path) = program.literal() else {
             return self.doubt(Unknown::Command, UNKNOWN_PROGRAM);
         };
-        let (folder, name) = path.rsplit_once('/').unwrap_or(("", path));
+        let folder = path.rsplit_once('/').map_or("", |(folder, _)| folder);
+        let name = &*platform::program(path);
         let index = self.record(words, Risk::Medium);
         if name == path && self.builtin(index, name, args) {
             return;
@@ -61,17 +63,15 @@ impl Walker<'_> {
     }
 
     fn record(&mut self, words: &[Word], risk: Risk) -> usize {
+        let name = &*platform::program(&words[0].text);
         let spell = |show: fn(&Word) -> &str| {
-            let name = words[0].text.rsplit('/').next().unwrap_or_default();
             [name].into_iter().chain(words[1..].iter().map(show)).collect::<Vec<_>>().join(" ")
         };
         let open = words.iter().any(|word| word.literal().is_none());
         self.script.commands.push(Command {
             shell: BASH,
             text: join(words),
-            aliases: words[0]
-                .text
-                .contains('/')
+            aliases: (name != words[0].text)
                 .then(|| spell(|word| &word.text))
                 .into_iter()
                 .collect(),

@@ -7,6 +7,7 @@ use std::sync::mpsc::channel;
 use ignore::types::Types;
 use tokio_util::sync::CancellationToken;
 
+use crate::domain::platform::slashed;
 use crate::host::search::Walk;
 use crate::tools::hidden;
 use crate::ui::composer::finder::Index;
@@ -21,7 +22,8 @@ pub fn index(root: &Path, hidden: &[String]) -> Result<Index, String> {
     Walk { root, hidden, types: Types::empty(), max_depth: None, cancel }.run(|| {
         let found = found.clone();
         move |entry| {
-            let path = entry.path().strip_prefix(root).ok().and_then(mentionable);
+            let path = entry.path().strip_prefix(root).ok().map(slashed);
+            let path = path.as_deref().and_then(mentionable);
             path.into_iter().for_each(|path| drop(found.send(path.to_owned())));
             if count.fetch_add(1, Ordering::Relaxed) >= MAX_FILES {
                 cancel.cancel();

@@ -9,7 +9,6 @@ use axum::extract::WebSocketUpgrade;
 use axum::extract::ws::Message;
 use axum::routing::get;
 use axum::serve::ListenerExt;
-use nix::ifaddrs::getifaddrs;
 
 use super::client::Hub;
 use super::site;
@@ -46,6 +45,13 @@ pub async fn serve(address: &str, url: Option<&str>, hub: &Arc<Hub>) -> Result<I
 
 /// That of the first interface. Virtual ones, such as a container's bridge, come later.
 fn own_address() -> Option<IpAddr> {
-    let addresses = getifaddrs().ok()?.filter_map(|it| Some(it.address?.as_sockaddr_in()?.ip()));
+    #[cfg(unix)]
+    let addresses =
+        nix::ifaddrs::getifaddrs().ok()?.filter_map(|it| Some(it.address?.as_sockaddr_in()?.ip()));
+    #[cfg(windows)]
+    let addresses = if_addrs::get_if_addrs().ok()?.into_iter().filter_map(|it| match it.ip() {
+        IpAddr::V4(ip) => Some(ip),
+        IpAddr::V6(_) => None,
+    });
     addresses.min_by_key(|ip| ip.is_loopback()).map(Into::into)
 }

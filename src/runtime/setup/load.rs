@@ -39,6 +39,8 @@ pub struct Sources {
 impl Sources {
     pub fn locate(trusts_all: bool) -> Result<Self, String> {
         let project = env::current_dir().map_err(|it| format!("No working directory: {it}"))?;
+        // Windows keeps the folder as the user spelt it.
+        let project = if cfg!(windows) { paths::resolve(&project) } else { project };
         let home = paths::resolve(&env::home_dir().ok_or("No home folder: set HOME.")?);
         let wych_home = var("WYCH_HOME").map_or_else(|| home.join(".wych"), |it| project.join(it));
         let (wych_home, credentials) = (paths::resolve(&wych_home), Credentials::default());

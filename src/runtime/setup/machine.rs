@@ -5,6 +5,7 @@ use std::path::Path;
 
 use crate::domain::setup::Check;
 use crate::domain::setup::Health::{Fault, Good, Warning};
+use crate::host::shell::programs;
 use crate::host::shell::sandbox::Sandbox;
 use crate::runtime::launch::var;
 
@@ -13,8 +14,7 @@ pub fn checks(wych_home: &Path) -> Vec<Check> {
 }
 
 pub fn is_installed(program: &str) -> bool {
-    let path = env::var_os("PATH").unwrap_or_default();
-    env::split_paths(&path).any(|folder| folder.join(program).is_file())
+    programs::exists(program, &env::var_os("PATH").unwrap_or_default())
 }
 
 fn storage(wych_home: &Path) -> Check {
@@ -36,6 +36,9 @@ fn storage(wych_home: &Path) -> Check {
 }
 
 fn programs() -> Check {
+    if let Err(why) = programs::shell("bash") {
+        return Fault.of("Programs", format!("{why}. Commands need it."));
+    }
     match (is_installed("bash"), is_installed("git")) {
         (false, _) => Fault.of("Programs", "bash is not on the PATH. Commands need it."),
         (_, false) => Warning.of("Programs", "git is not on the PATH. Models lean on it."),
@@ -44,6 +47,9 @@ fn programs() -> Check {
 }
 
 fn terminal() -> Check {
+    if cfg!(windows) {
+        return Good.of("Terminal", "The Windows console");
+    }
     let Some(name) = var("TERM").filter(|name| name != "dumb") else {
         return Warning.of("Terminal", "TERM is unset or `dumb`. Use --plain, or run headless.");
     };

@@ -1,7 +1,5 @@
 //! `wych ssh`, and the reading of `ssh.json`.
 
-use std::fs::DirBuilder;
-use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
 use std::process::Output;
 
@@ -11,6 +9,7 @@ use super::load::Sources;
 use crate::domain::settings::{Change, Edit, Grant, Layers};
 use crate::domain::setup::Loaded;
 use crate::domain::ssh::{self, FILE, HOSTS, KEY_FOLDER, SshHost};
+use crate::host::private;
 use crate::host::settings::{self, Access};
 use crate::host::shell::Shell;
 use crate::runtime::launch::{block_on, print};
@@ -110,7 +109,7 @@ fn keygen(name: &str, rsa: bool, sources: &Sources, shell: &Shell) -> Result<Str
             path.display()
         ));
     }
-    let made = DirBuilder::new().recursive(true).mode(0o700).create(&folder);
+    let made = private::make_folder_of(&key);
     made.map_err(|error| format!("{}: {error}", folder.display()))?;
     let kind: &[&str] = if rsa { &["-t", "rsa", "-b", "4096"] } else { &["-t", "ed25519"] };
     let (comment, path) = (format!("wych-{name}"), key.to_string_lossy());

@@ -7,6 +7,10 @@ pub mod modes;
 mod pen;
 mod scrollback;
 mod sequence;
+#[cfg(unix)]
+mod unix;
+#[cfg(windows)]
+mod windows;
 
 use std::io::{self, Write};
 use std::mem;
@@ -20,6 +24,11 @@ use tokio::sync::mpsc;
 use wych_widgets::highlight;
 
 pub use self::grid::Grid;
+pub use self::os::set_echo;
+#[cfg(unix)]
+use self::unix as os;
+#[cfg(windows)]
+use self::windows as os;
 use crate::app::{Frame, Front, Msg, RenderCache, State, view};
 use crate::ui::vim;
 
@@ -169,7 +178,7 @@ impl Terminal {
     /// Returns once the process is continued, with the size that the window has by then.
     pub fn suspend(&mut self) -> io::Result<Msg> {
         self.lend();
-        rustix::process::kill_current_process_group(rustix::process::Signal::TSTP)?;
+        os::suspend()?;
         self.reclaim()
     }
 }
@@ -189,6 +198,5 @@ fn resized() -> Msg {
 
 /// Columns and rows. A terminal that does not know its size is taken to be a classic one.
 pub fn size() -> (u16, u16) {
-    let size = crossterm::terminal::window_size().ok().filter(|it| it.columns > 0 && it.rows > 0);
-    size.map_or((80, 24), |size| (size.columns, size.rows))
+    os::size().ok().filter(|&(columns, rows)| columns > 0 && rows > 0).unwrap_or((80, 24))
 }

@@ -5,9 +5,7 @@ use std::sync::Once;
 use std::sync::atomic::{AtomicBool, AtomicU8, Ordering};
 use std::{panic, thread};
 
-use crossterm::terminal::{disable_raw_mode, enable_raw_mode};
-use rustix::termios::{QueueSelector, tcflush};
-
+use super::os::{disable_raw_mode, discard_input, enable_raw_mode};
 use crate::ui::vim::tui::view::Cursor;
 
 /// Mouse buttons, drags and wheel, in SGR encoding.
@@ -57,7 +55,7 @@ pub fn leave() {
     if IS_ENTERED.swap(false, Ordering::SeqCst) {
         let _ = step_aside();
         // Unread keys and mouse reports would otherwise reach the shell.
-        let _ = tcflush(io::stdin(), QueueSelector::IFlush);
+        let _ = discard_input();
         let _ = disable_raw_mode();
     }
 }

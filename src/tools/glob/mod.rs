@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 use super::search::results::Range;
 use super::{Args, Place, Plan, Tool, search};
 use crate::domain::Effect;
+use crate::domain::platform::slashed;
 
 pub const TOOL: Tool = Tool {
     name: "Glob",
@@ -34,15 +35,16 @@ fn schema() -> Value {
 
 /// A pattern, split at its first wildcard. The folders before it become part of the call's effect,
 /// and the rest only filters a walk below them, so no pattern reaches past what was allowed.
-struct Pattern<'a> {
-    folder: &'a str,
+struct Pattern {
+    folder: String,
     files: GlobSet,
     max_depth: Option<usize>,
 }
 
-impl<'a> Pattern<'a> {
-    fn parse(args: Args<'a>) -> Result<Self, String> {
-        let pattern = args.required("pattern")?;
+impl Pattern {
+    fn parse(args: Args) -> Result<Self, String> {
+        let pattern = slashed(args.required("pattern")?.as_ref());
+        let pattern = &*pattern.to_string_lossy();
         let plain = pattern.find(['*', '?', '[', '{', '\\']).unwrap_or(pattern.len());
         let (folder, rest) = pattern.split_at(pattern[..plain].rfind('/').map_or(0, |at| at + 1));
         if rest.split('/').any(|part| part == "..") {
@@ -54,7 +56,7 @@ impl<'a> Pattern<'a> {
             _ => rest.to_owned(),
         };
         let max_depth = (!glob.contains("**")).then(|| glob.split('/').count());
-        Ok(Self { folder, files: search::compile("pattern", &[glob])?, max_depth })
+        Ok(Self { folder: folder.into(), files: search::compile("pattern", &[glob])?, max_depth })
     }
 }
 

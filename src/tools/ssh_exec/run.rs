@@ -4,13 +4,12 @@ use std::io;
 use std::process::{ExitStatus, Stdio};
 use std::time::Duration;
 
-use tokio::io::AsyncReadExt;
-use tokio::net::unix::pipe::Receiver;
+use tokio::io::{AsyncRead, AsyncReadExt};
 use tokio::time::{sleep, timeout};
 
 use super::Request;
 use crate::domain::{Outcome, ToolJob, ssh};
-use crate::host::shell::Child;
+use crate::host::shell::{Child, receiver};
 use crate::tools::Args;
 use crate::tools::bash::capture::{Ends, Live};
 use crate::tools::run::{INTERRUPTED, Link, Ran, Runner};
@@ -47,15 +46,15 @@ async fn run(job: ToolJob, link: Link) -> Ran {
     Ok(Outcome { is_error: failure.is_some(), ..Outcome::ok(text) })
 }
 
-fn start(request: &Request, link: &Link) -> io::Result<(Child, Receiver)> {
+fn start(request: &Request, link: &Link) -> io::Result<(Child, impl AsyncRead + Unpin + use<>)> {
     let (output, both) = io::pipe()?;
     let mut ssh = link.shell.command("ssh");
     ssh.args(request.host.arguments(request.command));
     ssh.stdin(Stdio::null()).stdout(both.try_clone()?).stderr(both);
-    Ok((link.shell.spawn(&mut ssh)?, Receiver::from_owned_fd(output.into())?))
+    Ok((link.shell.spawn(&mut ssh)?, receiver(output)?))
 }
 
-async fn collect(output: &mut Receiver, ends: &mut Ends, link: &Link) {
+async fn collect(output: &mut (impl AsyncRead + Unpin), ends: &mut Ends, link: &Link) {
     let (mut chunk, mut live) = (vec![0; CHUNK_BYTES], Live::new());
     while let Ok(length @ 1..) = output.read(&mut chunk).await {
         ends.push(&chunk[..length]);

@@ -72,7 +72,8 @@ pub fn dropped(paste: &str) -> Option<String> {
 
 fn is_image_path(path: &str) -> bool {
     let extension = path.rsplit('.').next().unwrap_or_default().to_ascii_lowercase();
-    (path.starts_with('/') || path.starts_with("~/")) && IMAGE_EXTENSIONS.contains(&&*extension)
+    (std::path::Path::new(path).has_root() || path.starts_with("~/"))
+        && IMAGE_EXTENSIONS.contains(&&*extension)
 }
 
 /// Each `@` that starts a word, with the path after it.

@@ -34,7 +34,7 @@ impl Sandbox {
         let root = tempfile::tempdir().unwrap();
         let [home, project] = ["home", "project"].map(|name| {
             fs::create_dir(root.path().join(name)).unwrap();
-            root.path().join(name).canonicalize().unwrap()
+            wych::host::paths::resolve(&root.path().join(name))
         });
         let env = [
             ("HOME", home.to_str().unwrap()),

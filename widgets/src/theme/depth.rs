@@ -27,6 +27,8 @@ impl ColorDepth {
         if var("NO_COLOR").is_some() {
             Self::None
         } else if ["truecolor", "24bit"].contains(&colors.as_str())
+            // Windows Terminal sets neither.
+            || (term.is_empty() && var("WT_SESSION").is_some())
             // SSH passes on TERM but not COLORTERM.
             || is_one_of(&["direct", "kitty", "ghostty", "alacritty", "wezterm", "foot"])
         {

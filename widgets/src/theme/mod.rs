@@ -16,11 +16,11 @@ pub use depth::ColorDepth;
 
 /// The first is the default.
 const BUILT_IN: [(&str, &str); 5] = [
-    ("terminal", include_str!("../../../themes/terminal.json")),
-    ("dark", include_str!("../../../themes/dark.json")),
-    ("light", include_str!("../../../themes/light.json")),
-    ("colorblind", include_str!("../../../themes/colorblind.json")),
-    ("high-contrast", include_str!("../../../themes/high-contrast.json")),
+    ("terminal", include_str!("../../themes/terminal.json")),
+    ("dark", include_str!("../../themes/dark.json")),
+    ("light", include_str!("../../themes/light.json")),
+    ("colorblind", include_str!("../../themes/colorblind.json")),
+    ("high-contrast", include_str!("../../themes/high-contrast.json")),
 ];
 const EXTENDS: &str = "extends";
 

@@ -83,7 +83,7 @@ pub fn assert_snapshot(name: &str, rows: &[Row]) {
     {
         shown.push_str(&format!("{text:?}{}\n", format!("{style:?}").replace("Style::new()", " ")));
     }
-    insta::with_settings!({snapshot_path => "../../../snapshots/widgets", prepend_module_to_snapshot => false, omit_expression => true}, {
+    insta::with_settings!({snapshot_path => "../snapshots", prepend_module_to_snapshot => false, omit_expression => true}, {
         insta::assert_snapshot!(name, shown);
     });
 }

@@ -12,7 +12,7 @@ use tokio_util::sync::CancellationToken;
 use super::Listener;
 use super::monitor::{Monitor, Watch};
 use crate::domain::tasks::{Cause, MonitorId, News, TaskId};
-use crate::host::shell::unix::DISCARD_PAUSE;
+use crate::host::shell::process::DISCARD_PAUSE;
 use crate::host::shell::{Exit, Process, Spill};
 
 /// Of the latest output. The rest is only on disk.

@@ -1,16 +1,17 @@
 //! One running `bash`: its output, its end, and what it leaves behind.
 
 mod child;
+pub mod programs;
 pub(super) mod session;
 mod watchdog;
 
 use std::ffi::OsStr;
 use std::fs::File;
-use std::io::{self, Read, Write};
+use std::io::{self, PipeReader, Read, Write};
 use std::os::fd::{AsFd, RawFd};
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::net::UnixStream;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -25,8 +26,8 @@ use tokio::time::sleep;
 
 pub use self::child::Child;
 pub use self::watchdog::Watchdog;
-use super::Spill;
 use super::sandbox::Wrapper;
+use super::{Exit, Spill, Whereabouts};
 
 /// Where [`SCRIPT`] is let go, and reports its directory: far above the numbers that scripts choose.
 pub(super) const REPORT_FD: RawFd = 217;
@@ -47,25 +48,8 @@ const SCRIPT: &str = concat!(
 const MAX_ARGUMENT_BYTES: usize = 100_000;
 /// As much as a pipe holds.
 const CHUNK_BYTES: usize = 64 * 1024;
-/// Slows a background job whose output is no longer saved, so that it cannot keep wych busy.
-pub(super) const DISCARD_PAUSE: Duration = Duration::from_millis(100);
 /// How soon a background job's id is forgotten, so that it is not signalled after being reused.
 const LINGER_CHECK: Duration = Duration::from_secs(5);
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Exit {
-    Code(i32),
-    Signal(i32),
-}
-
-/// What the shell said of its directory.
-#[derive(Debug)]
-pub enum Whereabouts {
-    /// It could not enter the directory, and did not run the command.
-    NeverEntered,
-    EndedIn(PathBuf),
-    Unknown,
-}
 
 /// Dropping it kills the command, unless it has been [released](Self::release).
 #[derive(Debug)]
@@ -88,7 +72,7 @@ impl Process {
         watchdog: &Arc<Watchdog>,
     ) -> io::Result<Self> {
         let ((output, output_end), (report, report_end)) = (io::pipe()?, UnixStream::pair()?);
-        let output = pipe::Receiver::from_owned_fd(output.into())?;
+        let output = receiver(output)?;
         report.set_nonblocking(true)?;
         let null = File::options().read(true).write(true).open("/dev/null")?;
 
@@ -118,6 +102,10 @@ impl Process {
     /// Whether the shell has ended and nothing can write to its output any more.
     pub fn is_over(&self) -> bool {
         self.exit.is_some() && self.output.is_none()
+    }
+
+    pub(super) fn has_output(&self) -> bool {
+        self.output.is_some()
     }
 
     /// Waits for output, which it returns, or for the shell or its output to end. Cancel-safe.
@@ -193,26 +181,13 @@ impl Process {
 
     /// Lets what the shell left behind run until wych ends. Its output goes on into `spill`, as a
     /// full or closed pipe would stop it.
-    pub fn release(mut self, mut spill: Spill) {
+    pub fn release(mut self, spill: Spill) {
         self.released = true;
         if self.left_nothing() {
             return self.watchdog.forget(self.session);
         }
         let forget = forget_when_empty(self.session, Arc::clone(&self.watchdog));
-        tokio::spawn(async move {
-            let drain = async {
-                while self.output.is_some() {
-                    let chunk = self.next().await;
-                    if !chunk.is_empty() {
-                        spill.write(&chunk).await;
-                    }
-                    if spill.is_cut() {
-                        sleep(DISCARD_PAUSE).await;
-                    }
-                }
-            };
-            tokio::join!(drain, forget);
-        });
+        tokio::spawn(async move { tokio::join!(self.drain(spill), forget) });
     }
 }
 
@@ -223,6 +198,10 @@ impl Drop for Process {
             self.watchdog.forget(self.session);
         }
     }
+}
+
+pub fn receiver(pipe: PipeReader) -> io::Result<pipe::Receiver> {
+    pipe::Receiver::from_owned_fd(pipe.into())
 }
 
 async fn forget_when_empty(session: Pid, watchdog: Arc<Watchdog>) {

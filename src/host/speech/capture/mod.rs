@@ -13,7 +13,7 @@ use tokio::sync::mpsc;
 use tokio_util::sync::CancellationToken;
 
 use crate::domain::voice::{Device, Source};
-use crate::host::shell::Shell;
+use crate::host::shell::{Shell, programs};
 
 /// A microphone that sends nothing for this long is lost. Even silence is samples.
 const PATIENCE: Duration = Duration::from_secs(10);
@@ -70,7 +70,7 @@ pub async fn record(
     let device = match source {
         Source::Device(device) => device,
         Source::Command(line) => {
-            let words = ["bash", "-c", &line];
+            let words = ["bash", "-c", &programs::script(&line)];
             return command::record("The voice command", &words, &shell, sink, stop).await;
         }
     };

@@ -18,7 +18,8 @@ use std::os::fd::{AsFd, OwnedFd, RawFd};
 use parking_lot::Mutex;
 use rustix::process::{Pid, PidfdFlags, pidfd_open};
 
-use super::super::unix::{Exit, session, wait};
+use super::super::Exit;
+use super::super::unix::{session, wait};
 use super::{NOT_CONFINED, Wrapper};
 use crate::domain::sandbox::Layout;
 

@@ -1,9 +1,14 @@
 //! Where a path really leads. Everything here blocks.
 
+#[cfg(any(windows, target_os = "macos"))]
+mod stored;
+
 use std::ffi::OsStr;
 use std::path::{Component, Path, PathBuf};
 
 use xxhash_rust::xxh3::xxh3_64;
+
+use crate::domain::platform;
 
 /// Past this many links the kernel gives up too, so whatever is returned cannot be opened.
 const MAX_LINKS: usize = 40;
@@ -16,6 +21,8 @@ const MIN_SIMILARITY: f64 = 0.7;
 pub fn resolve(path: &Path) -> PathBuf {
     let (mut resolved, mut links) = (PathBuf::new(), 0);
     follow(path, &mut resolved, &mut links);
+    #[cfg(any(windows, target_os = "macos"))]
+    stored::respell(&mut resolved);
     resolved
 }
 
@@ -28,6 +35,7 @@ fn follow(path: &Path, resolved: &mut PathBuf, links: &mut usize) {
             Component::Normal(name) => {
                 resolved.push(name);
                 if *links < MAX_LINKS
+                    && may_look_at(resolved)
                     && let Ok(destination) = resolved.read_link()
                 {
                     *links += 1;
@@ -37,6 +45,13 @@ fn follow(path: &Path, resolved: &mut PathBuf, links: &mut usize) {
             }
         }
     }
+}
+
+/// Looking at a Windows share signs the user in to its server, so only the one that wych was
+/// started in is looked at. The policy refuses the others.
+fn may_look_at(path: &Path) -> bool {
+    let is_own = |dir: PathBuf| platform::share(&dir) == platform::share(path);
+    platform::share(path).is_none() || Path::new(".").canonicalize().is_ok_and(is_own)
 }
 
 /// A file name that stands for `folder`: its own name, and a hash of its whole path.

@@ -1,10 +1,19 @@
 //! Files that only their owner can read.
 
-use std::fs::{DirBuilder, File, OpenOptions};
-use std::io;
 #[cfg(unix)]
-use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
+mod unix;
+#[cfg(windows)]
+mod windows;
+
+use std::fs::{File, OpenOptions};
+use std::io;
 use std::path::Path;
+
+pub use self::os::{cut, restrict};
+#[cfg(unix)]
+use self::unix as os;
+#[cfg(windows)]
+use self::windows as os;
 
 /// Opens `path` for appending, and makes it and its folders if need be.
 pub fn append(path: &Path) -> io::Result<File> {
@@ -23,22 +32,18 @@ pub fn create_new(path: &Path) -> io::Result<File> {
 
 fn open(path: &Path, options: &mut OpenOptions) -> io::Result<File> {
     make_folder_of(path)?;
-    #[cfg(unix)]
-    options.mode(0o600);
-    options.create(true).open(path)
+    os::open(path, options.create(true))
 }
 
 /// Keeps any other wych from changing a file in the folder of `path` until the result is dropped.
 /// A system that cannot lock a folder gets no lock, which is better than never saving.
 pub fn lock_folder_of(path: &Path) -> io::Result<Option<File>> {
     let folder = make_folder_of(path)?;
-    Ok(File::open(folder).ok().filter(|folder| folder.lock().is_ok()))
+    Ok(os::lockable(folder).ok().filter(|folder| folder.lock().is_ok()))
 }
 
 pub fn make_folder_of(path: &Path) -> io::Result<&Path> {
-    let (mut folders, folder) = (DirBuilder::new(), path.parent().unwrap_or(path));
-    #[cfg(unix)]
-    folders.mode(0o700);
-    folders.recursive(true).create(folder)?;
+    let folder = path.parent().unwrap_or(path);
+    os::make_folders(folder)?;
     Ok(folder)
 }
