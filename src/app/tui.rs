@@ -200,7 +200,7 @@ pub(super) fn act(core: &mut Core, screen: &mut Screen, action: Action) {
         Action::Find => find_bar::open(screen),
         Action::Copy => copy::open(core, screen),
         Action::Scrollback => screen.transcript.is_aside = true,
-        Action::Dictate => screen.hint("Voice is off. /voice turns it on", core.now),
+        Action::Dictate => screen.hint(crate::ui::voice::view::OFF, core.now),
         Action::Top => screen.transcript.scroll = Scroll::top(),
         Action::PageUp => scroll(screen, -page),
         Action::PageDown => scroll(screen, page),

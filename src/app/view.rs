@@ -57,7 +57,9 @@ pub fn view(state: &State, cache: &mut RenderCache, buffer: &mut Buffer) -> Draw
     }
     let mut page = Stack { free: buffer.area, buffer };
 
-    let voice = crate::ui::voice::view::rows(screen, super::voice::can_discard(core, screen));
+    let can_discard = super::voice::can_discard(core, screen);
+    let voice =
+        crate::ui::voice::view::rows(screen, can_discard, core.shared.settings.voice.hands_free);
     if let Some(panel) = screen.overlays.view(Canvas::of(screen)) {
         let cursor = page.push_panel(&panel);
         page.push(&footer::over_overlay(screen));
@@ -77,7 +79,8 @@ pub fn view(state: &State, cache: &mut RenderCache, buffer: &mut Buffer) -> Draw
         let spare = usize::from(page.free.height);
         let height = spare.min((spare * 3 / 4).max(APPROVAL_ROWS));
         let canvas = Canvas { height, ..Canvas::of(screen) };
-        let view = approval::view::View { dialog, core, canvas };
+        let is_dictating = screen.voice.is_dictating();
+        let view = approval::view::View { dialog, core, canvas, is_dictating };
         let (rows, scroll) = view.rows(&mut cache.approval);
         dialog_scroll = scroll;
         page.push(&rows);

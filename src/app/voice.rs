@@ -12,7 +12,7 @@ use crate::ui::Screen;
 use crate::ui::composer::Edit;
 use crate::ui::keymap::Action;
 use crate::ui::transcript::Level;
-use crate::ui::voice::view::DEAD;
+use crate::ui::voice::view::{DEAD, OFF};
 use crate::ui::voice::{
     MAX_RECORDING, Microphone, Sending, Take, Voice, Work, joint, request, run, setup,
 };
@@ -55,6 +55,7 @@ pub fn step(core: &mut Core, screen: &mut Screen) {
         toggle(core, screen);
     }
     let is_on = core.shared.settings.voice.enabled;
+    screen.hint.take_if(|(text, _)| is_on && text == OFF);
     // A microphone is never open where its line cannot be seen.
     if !is_on || screen.guest.is_some() || screen.transcript.is_aside {
         stop(core, &mut screen.voice);

@@ -24,7 +24,9 @@ pub(super) fn step(core: &mut Core, screen: &mut Screen) {
     if source != Suggestions::Off && !composer.is_empty() && !composer.history.is_read() {
         keep::read(core, composer);
     }
-    composer.ghost = ghost(composer).filter(|_| source != Suggestions::Off).unwrap_or("").into();
+    // During a dictation, it would pass for words that were heard.
+    let is_shown = source != Suggestions::Off && !screen.voice.is_dictating();
+    composer.ghost = ghost(composer).filter(|_| is_shown).unwrap_or("").into();
     let is_wanted = mem::take(&mut composer.wants_suggestion) && source == Suggestions::Model;
     if is_wanted && composer.is_empty() && composer.outbox.texts().next().is_none() {
         let prompt = format!(

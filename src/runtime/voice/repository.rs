@@ -27,11 +27,14 @@ pub fn learn(repository: &Repository, credentials: &Credentials) -> Result<Vocab
     let share = (4 * MAX_BYTES / files.len().max(1)).clamp(FILE_BYTES.0, FILE_BYTES.1);
     let (mut learner, mut bytes) = (Learner::default(), 0);
     for file in &files {
-        let name = file.file_name().and_then(|name| name.to_str()).unwrap_or_default();
-        if name.contains(|c: char| c.is_control() || c.is_whitespace()) {
-            continue;
-        }
-        learner.file_name(name);
+        let parts = file.strip_prefix(&repository.root).unwrap_or(file).iter();
+        let parts: Vec<_> = parts.map(|part| part.to_str().unwrap_or_default()).collect();
+        let is_odd = |part: &&str| {
+            part.is_empty() || part.contains(|c: char| c.is_control() || c.is_whitespace())
+        };
+        let sayable = &parts[parts.iter().rposition(is_odd).map_or(0, |at| at + 1)..];
+        let Some(name) = sayable.last() else { continue };
+        learner.file(&sayable.join("/"));
         let is_generated = name.ends_with(".lock") || name.contains("-lock.");
         if bytes < MAX_BYTES && !is_generated {
             let start = start_of(file, share);

@@ -28,6 +28,8 @@ pub struct View<'a> {
     pub dialog: &'a Dialog,
     pub core: &'a Core,
     pub canvas: Canvas<'a>,
+    /// Esc would then throw the dictated words away.
+    pub is_dictating: bool,
 }
 
 impl View<'_> {
@@ -81,6 +83,7 @@ impl View<'_> {
 
     fn keys(&self) -> &'static str {
         match &self.dialog.kind {
+            _ if self.is_dictating => "waits for the dictation",
             _ if self.dialog.focus == Focus::Held => "Esc to answer",
             Kind::Questions(_) if self.dialog.focus == Focus::Instead => "",
             Kind::Questions(quiz) if self.canvas.keymap.is_modal => {

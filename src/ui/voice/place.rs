@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use unicode_segmentation::UnicodeSegmentation;
+
 use crate::ui::composer::Composer;
 
 /// The last run of dictated text, which the user may since have moved or changed.
@@ -38,7 +40,9 @@ impl Placed {
         let new = format!("{}{text}", joint(&before[..from], text));
         let gap = if after.starts_with(char::is_alphanumeric) { joint(text, after) } else { "" };
         composer.replace(from..at, &format!("{new}{gap}"));
-        composer.buffer.move_to(from + new.len());
+        // Normal mode rests on the last character, as it does after a put.
+        let last = new.graphemes(true).next_back().filter(|_| is_on).map_or(0, str::len);
+        composer.buffer.move_to(from + new.len() - last);
         self.text.replace_range(kept.., &new);
     }
 

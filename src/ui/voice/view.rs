@@ -15,10 +15,11 @@ const PROGRESS_CELLS: usize = 20;
 const DEAD_AFTER: Duration = Duration::from_secs(2);
 const LIMIT_WARNING: Duration = Duration::from_secs(60);
 
+pub const OFF: &str = "Voice is off. /voice turns it on";
 pub const DEAD: &str = "The microphone gives no signal. Is it muted, or is access to it denied?";
 
 /// `can_discard` says whether the key that interrupts is free to drop audio that failed.
-pub fn rows(screen: &Screen, can_discard: bool) -> Vec<Row> {
+pub fn rows(screen: &Screen, can_discard: bool, is_hands_free: bool) -> Vec<Row> {
     let (voice, theme) = (&screen.voice, &screen.theme);
     let (key, cancel) =
         (screen.keymap.label(Action::Dictate), screen.keymap.label(Action::Interrupt));
@@ -51,7 +52,9 @@ pub fn rows(screen: &Screen, can_discard: bool) -> Vec<Row> {
                     .with(&format!(" {}", bar(level, METER_CELLS)), theme.accent),
                 None => Styled::new("○ Opening the microphone", theme.dim),
             };
-            line(head, &[&place, &format!("{key} stops"), "Esc cancels"]);
+            let ends =
+                if is_hands_free { "a silence sends".into() } else { format!("{key} stops") };
+            line(head, &[&place, &ends, "Esc cancels"]);
         }
         None if voice.is_stuck() => {
             let length = clock(voice.clips.iter().map(|clip| clip.length).sum());

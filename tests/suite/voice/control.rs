@@ -120,9 +120,20 @@ fn nothing_runs_while_voice_is_off() {
     assert!(app.voice_jobs().is_empty() && app.screen().contains("/voice turns it on"));
     app.submit("/voice ");
     assert!(app.screen().contains("Audio stays on this machine. Model: whisper-base."));
+    assert!(!app.screen().contains("/voice turns it on"));
     app.record();
     app.submit("/voice off ");
     assert!(app.is_stopped());
+}
+
+#[test]
+fn the_history_suggests_nothing_during_a_dictation() {
+    let mut app = driver(json!({}));
+    app.submit("One. Two.");
+    app.type_text("One.");
+    assert_eq!(app.screen().matches("One. Two.").count(), 2);
+    app.record();
+    assert_eq!(app.screen().matches("One. Two.").count(), 1);
 }
 
 #[test]

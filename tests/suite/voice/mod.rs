@@ -5,6 +5,7 @@ mod control;
 mod download;
 mod engines;
 mod real;
+mod situations;
 mod terminal;
 mod words;
 

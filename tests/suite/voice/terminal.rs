@@ -5,12 +5,11 @@ use crate::harness::{Pty, Sandbox, eventually};
 use crate::mock::Provider;
 
 /// Plays the file, and goes on with silence as a microphone would.
-const ENDLESS: &str =
+pub const ENDLESS: &str =
     "echo $$ >pid; cat speech.wav; while sleep 0.1; do head -c 9600 /dev/zero; done";
 
-fn start(server: &Web, command: &str, mut audio: Vec<u8>) -> (Pty, Sandbox, Provider) {
-    let provider = Provider::script([]);
-    let sandbox = Sandbox::new(&provider)
+pub fn sandbox(provider: &Provider, server: &Web, command: &str, mut audio: Vec<u8>) -> Sandbox {
+    let sandbox = Sandbox::new(provider)
         .with("WYCH_VOICE_ENABLED", "1")
         .with("WHISPER_ENDPOINT_URL", &server.url)
         .with("WYCH_VOICE_COMMAND", command);
@@ -18,12 +17,18 @@ fn start(server: &Web, command: &str, mut audio: Vec<u8>) -> (Pty, Sandbox, Prov
     [4..8, 40..44].into_iter().for_each(|length| audio[length].fill(0xff));
     sandbox.write("speech.wav", audio);
     sandbox.write("parse_config.rs", "");
+    sandbox
+}
+
+fn start(server: &Web, command: &str, audio: Vec<u8>) -> (Pty, Sandbox, Provider) {
+    let provider = Provider::script([]);
+    let sandbox = sandbox(&provider, server, command, audio);
     let mut pty = Pty::wych(&sandbox, &[]);
     pty.send(ALT_V);
     (pty, sandbox, provider)
 }
 
-fn word() -> Vec<u8> {
+pub fn word() -> Vec<u8> {
     wav(&babble(1.0, 48_000), 48_000, 2)
 }
 

@@ -12,14 +12,15 @@ const CODE: &str = "
     fn parse_config(user_name: UserName, foreign_keys: bool) { set_limit(); update_rows(); }
     fn is_empty() { last_insert_rowid(); time_out(); sha256_digest(); prepare_with_flags(); }
     struct HTTPServer; struct OpenFlags; let open_flags = open_flags; fn prepare_statement() {}
+    def _wrap_stream(has_ended): getRuleOptions(input); retry_policy; RetryPolicy // To fix input.
 ";
 
 fn vocabulary() -> Vocabulary {
     let mut learner = Learner::default();
     learner.text(CODE);
-    ["parse_config.rs", "main.rs", "docker-compose.yml"]
+    ["src/app/parse_config.rs", "main.rs", "docker-compose.yml", "put.rs", "web/index.js"]
         .iter()
-        .for_each(|name| learner.file_name(name));
+        .for_each(|name| learner.file(name));
     learner.finish()
 }
 
@@ -51,6 +52,15 @@ fn spoken_forms_become_names() {
         ("Use last insert row ID here.", "Use last_insert_rowid here."),
         ("Rename SHA 256 digest.", "Rename sha256_digest."),
         ("Make prepare with flange return early.", "Make prepare_with_flags return early."),
+        ("There is a bug in rap stream somewhere.", "There is a bug in _wrap_stream somewhere."),
+        ("Make git rule options return a copy.", "Make getRuleOptions return a copy."),
+        (
+            "Open source slash app slash parse config dot r s",
+            "Open source slash app/parse_config.rs",
+        ),
+        ("Read SRC/App/ParseConfig.rs again.", "Read src/app/parse_config.rs again."),
+        ("See the fixinmain.rs.", "See the fix in main.rs."),
+        ("Immain.rsthe loop is slow.", "In main.rs the loop is slow."),
         (
             "Warum ruft parse config nie HTTP Server auf?",
             "Warum ruft parse_config nie HTTPServer auf?",
@@ -76,6 +86,10 @@ fn prose_stays_as_it_is() {
         "It hit a timeout in prepared statements.",
         "I forgot to parse. Config files are hard.",
         "Create main.ts and main2.rs in the main folder.",
+        "Compare input.rs, index.json and web/other.js.",
+        "Rename it to parse conflict.",
+        "Say so when a call has ended.",
+        "Get the rule options from the user's open flags.",
         "Keep OpenFlags and open_flags, which is parse_config's.",
         "日本語のテキスト。 Ünïcödé — fine…",
         "",
@@ -113,9 +127,10 @@ fn hints_are_bounded() {
 
 proptest::proptest! {
     #[test]
-    fn any_text_can_be_learned_and_spelled(text in "[a-cA-C0-2éİß日_., '-]{0,40}") {
+    fn any_text_can_be_learned_and_spelled(text in "([a-cA-C0-2éİß日_.,/ '-]|main\\.rs| dot | slash ){0,40}") {
         let mut learner = Learner::default();
         learner.text(&text);
+        [&text, "a/main.rs"].into_iter().for_each(|path| learner.file(path));
         let request = Request { recent: recent(&text, [].into_iter()), ..request() };
         let spelled = spell(&text, &learner.finish(), &request);
         proptest::prop_assert_eq!(spelled.is_empty(), text.is_empty());

@@ -1,11 +1,12 @@
 //! The names that a user may say: which to tell the engine, and how to spell what it heard.
 
 mod grammar;
+mod phrase;
 mod sound;
 mod spell;
 
 use std::cmp::Reverse;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -28,11 +29,33 @@ const MAX_RECENT_BYTES: usize = 16 << 10;
 /// What a repository's files have taught.
 #[derive(Debug, Default)]
 pub struct Vocabulary {
+    /// In the order of their weights.
     names: Vec<Name>,
+    /// Those of prose and those that names are made of, by [`key`].
+    words: HashSet<u64>,
+    /// Of the files, from the root.
+    paths: Vec<String>,
     /// How often two words follow each other in prose, by [`pair`].
     pairs: HashMap<u64, u32>,
     /// The words that most names are made of.
     common: Vec<String>,
+}
+
+impl Vocabulary {
+    /// Those that are about as long to say.
+    fn names_like(&self, sound: &Sound) -> &[Name] {
+        let reach = sound.reach();
+        let start = self.names.partition_point(|it| it.sound.weight < *reach.start());
+        &self.names[start..self.names.partition_point(|it| it.sound.weight <= *reach.end())]
+    }
+
+    fn has_word(&self, word: &str) -> bool {
+        self.words.contains(&key(word))
+    }
+
+    fn in_prose(&self, first: &str, second: &str) -> u32 {
+        self.pairs.get(&pair(first, second)).copied().unwrap_or(0)
+    }
 }
 
 #[derive(Debug)]
@@ -61,11 +84,16 @@ impl Name {
 #[derive(Default)]
 pub struct Learner {
     uses: HashMap<String, u32>,
+    words: HashSet<u64>,
+    paths: Vec<String>,
     pairs: HashMap<u64, u32>,
 }
 
 impl Learner {
-    pub fn file_name(&mut self, name: &str) {
+    /// Takes a path from the root, with `/` between its parts.
+    pub fn file(&mut self, path: &str) {
+        let name = path.rsplit('/').next().unwrap_or(path);
+        self.paths.push(path.into());
         if name.contains('.') || is_name(name) {
             self.count(name);
         }
@@ -81,19 +109,26 @@ impl Learner {
             }
             let plain = Some(word).filter(|word| !is_name && !word.is_empty());
             if let Some((first, second)) = last.zip(plain) {
-                *self.pairs.entry(pair(first, second)).or_default() += 1;
+                let count = self.pairs.entry(pair(first, second)).or_default();
+                if *count == 0 {
+                    self.words.extend([first, second].map(key));
+                }
+                *count += 1;
             }
             last = plain.filter(|_| piece.ends_with([' ', '-']));
         }
     }
 
-    pub fn finish(self) -> Vocabulary {
+    pub fn finish(mut self) -> Vocabulary {
         let mut names: Vec<_> = self
             .uses
             .iter()
             .map(|(name, uses)| Name::new(name, *uses, Origin::Repository))
             .collect();
-        names.sort_unstable_by(|a, b| a.spelling.cmp(&b.spelling));
+        names.sort_unstable_by(|a, b| {
+            (a.sound.weight, &a.spelling).cmp(&(b.sound.weight, &b.spelling))
+        });
+        self.words.extend(names.iter().flat_map(|it| parts(&it.spelling)).map(key));
         let mut weights: HashMap<String, u32> = HashMap::new();
         // Constants come in generated thousands, and are seldom spoken of.
         for name in names.iter().filter(|name| name.spelling.contains(char::is_lowercase)) {
@@ -105,7 +140,7 @@ impl Learner {
             weights.into_iter().map(|(word, it)| (Reverse(it), word)).collect();
         common.sort_unstable();
         let common = common.into_iter().take(MAX_REPOSITORY_HINTS).map(|(_, word)| word).collect();
-        Vocabulary { names, pairs: self.pairs, common }
+        Vocabulary { names, words: self.words, paths: self.paths, pairs: self.pairs, common }
     }
 
     fn count(&mut self, name: &str) {
@@ -176,6 +211,7 @@ fn is_file(word: &str) -> bool {
 
 /// Whether `word` is several words in one. A hash or a key is not: it has too many short parts.
 fn is_name(word: &str) -> bool {
+    let word = word.strip_prefix('_').unwrap_or(word);
     let has_joint = word.bytes().skip(1).any(|byte| byte.is_ascii_uppercase() || byte == b'_');
     if !has_joint || word.len() > MAX_NAME_BYTES || !word.starts_with(char::is_alphabetic) {
         return false;
@@ -208,7 +244,12 @@ fn parts(name: &str) -> impl Iterator<Item = &str> {
 }
 
 fn pair(first: &str, second: &str) -> u64 {
-    let mut text = [first, second].join(" ");
-    text.make_ascii_lowercase();
-    xxh3_64(text.as_bytes())
+    key(first).rotate_left(1) ^ key(second)
+}
+
+fn key(word: &str) -> u64 {
+    match word.bytes().any(|byte| byte.is_ascii_uppercase() || !byte.is_ascii()) {
+        true => xxh3_64(word.to_lowercase().as_bytes()),
+        false => xxh3_64(word.as_bytes()),
+    }
 }

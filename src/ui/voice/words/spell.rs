@@ -1,34 +1,34 @@
 //! Puts real names in the place of their spoken forms.
 
 use std::cmp::Reverse;
+use std::collections::{BTreeSet, HashSet};
 use std::ops::Range;
 
-use super::grammar::{self, Cue};
+use super::grammar::{self, Place};
+use super::phrase::{Phrase, words};
 use super::sound::Sound;
-use super::{Name, Origin, Vocabulary, is_name, pair};
+use super::{Name, Origin, Vocabulary};
 use crate::domain::voice::Request;
 
-const MAX_SPOKEN_WORDS: usize = 9;
-/// What people say for the signs in a name.
-const SIGNS: [(&str, char); 4] =
-    [("dot", '.'), ("underscore", '_'), ("dash", '-'), ("hyphen", '-')];
-const ENDINGS: [&str; 5] = ["s", "es", "d", "ed", "ing"];
-/// In choosing between matches that overlap, a wrong letter costs as much as this many right ones.
-const WRONG_LETTER: isize = 3;
+/// In choosing between matches that overlap, a wrong sound costs as much as this many right ones.
+const WRONG_SOUND: i64 = 3;
+/// How many of the folders above a file may be said with it.
+const MAX_FOLDERS: usize = 5;
+/// A shorter name of a file ends too many words.
+const MIN_STEM: usize = 4;
 
-struct Word {
+struct Match {
     range: Range<usize>,
-    lower: String,
-    /// Whether punctuation, or the start of the text, comes before it.
-    starts_clause: bool,
-    /// Whether that is more than a comma, which an engine also puts where a speaker hesitates.
-    starts_sentence: bool,
+    spelling: String,
+    distance: u32,
+    rank: i64,
+    is_likely: bool,
 }
 
-struct Match<'a> {
-    words: Range<usize>,
-    spelling: &'a str,
-    score: isize,
+impl Match {
+    fn overlaps(&self, other: &Self) -> bool {
+        self.range.start < other.range.end && other.range.start < self.range.end
+    }
 }
 
 /// `text` with the user's replacements made, and names spelled as they are written.
@@ -39,169 +39,113 @@ pub fn spell(text: &str, vocabulary: &Vocabulary, request: &Request) -> String {
     let replacements: Vec<_> =
         request.replacements.iter().map(|(heard, wanted)| (Sound::of(heard), wanted)).collect();
 
-    let (words, mut matches) = (words(text), Vec::new());
-    for start in 0..words.len() {
-        let rest = words[start + 1..].iter().take_while(|word| !word.starts_sentence);
-        for length in 1..=(1 + rest.count()).min(MAX_SPOKEN_WORDS) {
-            let phrase = Phrase::new(text, &words, start..start + length);
-            let replaced = replacements.iter().find(|it| it.0.letters == phrase.whole.letters);
-            let found = match replaced {
-                Some((_, wanted)) => Some((wanted.as_str(), isize::MAX)),
-                None => phrase.best(&own, vocabulary),
-            };
-            let words = start..start + length;
-            matches.extend(found.map(|(spelling, score)| Match { words, spelling, score }));
-        }
+    let mut text: String =
+        text.split_inclusive(' ').map(|it| unglue(it, vocabulary).unwrap_or(it.into())).collect();
+    let words = words(&text);
+    let phrases = Phrase::all(&text, &words, vocabulary);
+    let mut matches = Vec::new();
+    for phrase in &phrases {
+        let letters = Sound::of(phrase.written).letters;
+        matches.extend(match replacements.iter().find(|(heard, _)| heard.letters == letters) {
+            Some((_, wanted)) => Some(Match {
+                range: phrase.range.clone(),
+                spelling: (*wanted).clone(),
+                distance: 0,
+                rank: i64::MAX,
+                is_likely: true,
+            }),
+            None => best(phrase, own.iter().chain(vocabulary.names_like(&phrase.sound))),
+        });
     }
+    if phrases.iter().any(Phrase::is_path) {
+        let paths = paths(matches.iter().map(|it| &*it.spelling).collect(), vocabulary);
+        let phrases = phrases.iter().filter(|it| it.is_path());
+        matches.extend(phrases.filter_map(|phrase| best(phrase, paths.iter())));
+    }
+    for Match { range, spelling, .. } in choose(&matches) {
+        text.replace_range(range.clone(), spelling);
+    }
+    text
+}
 
-    matches.sort_by_key(|it| Reverse((it.score, it.words.len())));
-    let mut chosen: Vec<Match> = Vec::new();
-    for next in matches {
-        if chosen
-            .iter()
-            .all(|it| it.words.end <= next.words.start || next.words.end <= it.words.start)
-        {
-            chosen.push(next);
-        }
-    }
-    chosen.sort_by_key(|it| Reverse(it.words.start));
-    chosen.into_iter().fold(text.to_owned(), |mut text, Match { words: span, spelling, .. }| {
-        text.replace_range(words[span.start].range.start..words[span.end - 1].range.end, spelling);
-        text
+fn best<'n>(phrase: &Phrase, names: impl Iterator<Item = &'n Name>) -> Option<Match> {
+    let near = names.filter_map(|name| Some((name, name.sound.distance(&phrase.sound)?)));
+    let allowed = near.filter(|(name, distance)| phrase.allows(name, *distance));
+    let judged = allowed.map(|(name, distance)| (name, distance, phrase.is_likely(name, distance)));
+    let (name, distance, is_likely) = judged.max_by_key(|(name, distance, is_likely)| {
+        let Name { spelling, origin, uses, .. } = name;
+        let is_type =
+            spelling.starts_with(char::is_uppercase) && spelling.contains(char::is_lowercase);
+        let is_cued = phrase.place == Place::Type && is_type;
+        let is_public = !spelling.starts_with('_');
+        let is_written = spelling == phrase.written;
+        (Reverse(*distance), *is_likely, is_written, is_cued, *origin, is_public, *uses)
+    })?;
+    Some(Match {
+        range: phrase.range.clone(),
+        spelling: name.spelling.clone(),
+        distance,
+        rank: i64::from(name.sound.weight) - WRONG_SOUND * i64::from(distance),
+        is_likely,
     })
 }
 
-fn words(text: &str) -> Vec<Word> {
-    let (mut words, mut at): (Vec<Word>, _) = (Vec::new(), 0);
-    for piece in text.split_inclusive(char::is_whitespace) {
-        let bare = piece.trim_start_matches(|c: char| !c.is_alphanumeric());
-        let start = at + piece.len() - bare.len();
-        let bare = bare.trim_end_matches(|c: char| !c.is_alphanumeric());
-        at += piece.len();
-        if !bare.is_empty() {
-            let gap = words.last().map_or(".", |last| &text[last.range.end..start]);
-            // As in "main .rs".
-            let gap = gap.strip_suffix(" .").unwrap_or(gap).trim();
-            words.push(Word {
-                range: start..start + bare.len(),
-                lower: bare.to_lowercase(),
-                starts_clause: !gap.is_empty(),
-                starts_sentence: !gap.is_empty() && gap != ",",
-            });
+/// The best that do not overlap, the last in the text first.
+fn choose(matches: &[Match]) -> Vec<&Match> {
+    // Words that were judged to be prose do not become the name by taking in a neighbour.
+    let is_closest = |it: &Match| {
+        let mut rivals = matches.iter().filter(|rival| rival.spelling == it.spelling);
+        !rivals.any(|rival| rival.overlaps(it) && rival.distance < it.distance)
+    };
+    let mut likely: Vec<_> = matches.iter().filter(|it| it.is_likely && is_closest(it)).collect();
+    likely.sort_by_key(|it| Reverse((it.rank, it.range.len())));
+    let mut chosen: Vec<&Match> = Vec::new();
+    for next in likely {
+        if !chosen.iter().any(|it| it.overlaps(next)) {
+            chosen.push(next);
         }
     }
-    words
+    chosen.sort_by_key(|it| Reverse(it.range.start));
+    chosen
 }
 
-/// Some words in a row that may be a name.
-struct Phrase<'a> {
-    written: &'a str,
-    words: Vec<&'a str>,
-    whole: Sound,
-    /// Without the words that stand for signs.
-    sound: Sound,
-    /// The signs that were said, or that the engine wrote.
-    signs: Vec<char>,
-    /// Whether the speaker or the engine has marked all of it as one name.
-    is_marked: bool,
-    has_comma: bool,
-    cue: Cue,
-    is_type: bool,
+/// Each of `files` with one of its folders before it, with two, and so on.
+fn paths(files: HashSet<&str>, vocabulary: &Vocabulary) -> Vec<Name> {
+    let is_its = |path: &&String| path.rsplit_once('/').is_some_and(|it| files.contains(it.1));
+    let tails = vocabulary.paths.iter().filter(is_its).flat_map(|path| {
+        let starts = path.rmatch_indices('/').map(|(at, _)| at + 1).chain([0]);
+        starts.skip(1).take(MAX_FOLDERS).map(|start| &path[start..])
+    });
+    BTreeSet::from_iter(tails).into_iter().map(|it| Name::new(it, 1, Origin::Repository)).collect()
 }
 
-impl<'a> Phrase<'a> {
-    fn new(text: &'a str, all: &'a [Word], span: Range<usize>) -> Self {
-        let lower = |words: &'a [Word]| words.iter().map(|it| &*it.lower).collect::<Vec<_>>();
-        let own = &all[span.clone()];
-        let (written, words) =
-            (&text[own[0].range.start..own[own.len() - 1].range.end], lower(own));
-        let sign = |word: &str| SIGNS.iter().find(|(said, _)| *said == word).map(|(_, it)| *it);
-        let inner = words.get(1..words.len() - 1).unwrap_or_default();
-        let mut signs: Vec<_> = inner.iter().filter_map(|word| sign(word)).collect();
-        let is_said = |(at, word): &(usize, &&str)| {
-            *at == 0 || *at == words.len() - 1 || sign(word).is_none()
-        };
-        let said: String = words.iter().enumerate().filter(is_said).map(|(_, it)| *it).collect();
-        signs.extend(written.chars().filter(|c| "._".contains(*c)));
-
-        let clause = all[..=span.start].iter().rposition(|it| it.starts_clause).unwrap_or(0);
-        let after = all.get(span.end).filter(|it| !it.starts_clause).map(|it| &*it.lower);
-        Self {
-            whole: Sound::of(written),
-            sound: Sound::of(&said),
-            is_marked: !signs.is_empty() || is_name(written) && words.len() == 1,
-            has_comma: own[1..].iter().any(|word| word.starts_clause),
-            cue: grammar::cue(&lower(&all[clause..span.start]), &words, after),
-            is_type: after.is_some_and(grammar::is_type),
-            written,
-            words,
-            signs,
-        }
+/// An engine runs the words next to a file's name into it, as in "fixinmain.rs" and "main.rsfirst".
+fn unglue(piece: &str, vocabulary: &Vocabulary) -> Option<String> {
+    let word = piece.trim_end_matches(|c: char| !c.is_alphanumeric());
+    let lower = word.to_ascii_lowercase();
+    let (stem, _) = lower.split_once('.').filter(|(it, _)| it.chars().all(char::is_alphabetic))?;
+    let files = vocabulary.names.iter().filter(|name| name.spelling.contains('.'));
+    let found = files.filter_map(|file| {
+        let start =
+            lower.find(&file.spelling.to_ascii_lowercase()).filter(|it| *it < stem.len())?;
+        Some(start..start + file.spelling.len())
+    });
+    let Range { start, end } = found.max_by_key(Range::len)?;
+    let is_word = |word: &str| grammar::is_glue(word) || vocabulary.has_word(word);
+    let (before, after) = (&lower[..start], &lower[end..]);
+    // "input.rs" and "main.json" are other files than `put.rs` and `main.js`.
+    let is_longer_stem = !before.is_empty() && (is_word(stem) || stem.len() < start + MIN_STEM);
+    let is_longer_ending = !after.is_empty() && after.len() < if is_word(after) { 3 } else { 6 };
+    if is_longer_stem || is_longer_ending || !after.chars().all(char::is_alphabetic) {
+        return None;
     }
-
-    fn best<'n>(&self, own: &'n [Name], vocabulary: &'n Vocabulary) -> Option<(&'n str, isize)> {
-        let may_be_code = self.is_marked || (self.words.len() > 1 && self.cue > Cue::Prose);
-        let names = own.iter().chain(vocabulary.names.iter().take_while(|_| may_be_code));
-        let in_prose = |two: &[&str]| vocabulary.pairs.get(&pair(two[0], two[1])).copied();
-        let prose = self.words.windows(2).map(|two| in_prose(two).unwrap_or(0)).min().unwrap_or(0);
-        let found = names.filter_map(|name| Some((name, name.sound.distance(&self.sound)?)));
-        let score = |name: &Name, wrong: usize| {
-            name.sound.letters.len() as isize - WRONG_LETTER * wrong as isize
-        };
-        let fitting = found.filter(|(name, wrong)| match name.origin {
-            Origin::Glossary => self.fits_glossary(name, *wrong, prose),
-            _ => may_be_code && self.fits(name, *wrong, prose),
-        });
-        let (name, wrong) = fitting.max_by_key(|(name, wrong)| {
-            let is_type = name.spelling.starts_with(char::is_uppercase)
-                && name.spelling.contains(char::is_lowercase);
-            let is_written = name.spelling == self.written;
-            (Reverse(*wrong), is_written, self.is_type && is_type, name.origin, name.uses)
-        })?;
-        Some((&name.spelling, score(name, wrong)))
-    }
-
-    /// `prose` is how often the repository has these words as words.
-    fn fits(&self, name: &Name, wrong: usize, prose: u32) -> bool {
-        let has = |sign| name.spelling.contains(sign);
-        if has('.') != self.signs.contains(&'.') || self.written.contains(['/', '\'']) {
-            return false;
-        }
-        if has('.') {
-            // `main.ts` is no mishearing of `main.rs`, and `test2.rs` may be yet to write.
-            let ending = Sound::of(name.spelling.rsplit('.').next().unwrap_or_default()).letters;
-            return wrong == 0 || (self.sound.letters.ends_with(&ending) && !self.is_variant(name));
-        }
-        if wrong > 0 && (self.is_variant(name) || prose > 0 || self.has_comma) {
-            return false;
-        }
-        let is_likelier = name.origin == Origin::Conversation || name.uses > 2 * prose;
-        let is_long = self.words.len() > 2;
-        self.is_marked || self.cue == Cue::Named || is_likelier || is_long && prose < name.uses
-    }
-
-    fn fits_glossary(&self, name: &Name, wrong: usize, prose: u32) -> bool {
-        let is_loose = self.words.len() > 1
-            && [self.words[0], self.words[self.words.len() - 1]].into_iter().any(grammar::is_glue);
-        let is_same = self.words.len() == name.spelling.split_whitespace().count();
-        (wrong == 0 && (is_same || !is_loose))
-            || (wrong > 0 && !is_loose && prose == 0 && !self.is_variant(name))
-    }
-
-    /// Whether it was heard right, and is another word: a plural, say, or the name and a number.
-    fn is_variant(&self, name: &Name) -> bool {
-        let (heard, known) = (&self.sound.letters, &name.sound.letters);
-        let digits = |text: &str| text.replace(|c: char| !c.is_ascii_digit(), "");
-        let is_inflected = |long: &str, short: &str| {
-            let stem = short.strip_suffix('e').unwrap_or(short);
-            [short, stem]
-                .iter()
-                .any(|it| long.strip_prefix(it).is_some_and(|it| ENDINGS.contains(&it)))
-        };
-        // The sound of a next word's start can pass for a plural in a long name, but not in a short.
-        let first = super::parts(&name.spelling).next().unwrap_or_default().to_lowercase();
-        digits(self.written) != digits(&name.spelling)
-            || is_inflected(self.words[0], &first)
-            || (self.words.len() < 3 && (is_inflected(heard, known) || is_inflected(known, heard)))
-    }
+    let before = match grammar::preposition_ending(before).filter(|_| !is_word(before)) {
+        Some(last) => format!("{} {last}", &word[..start - last.len()]),
+        // "In" sounds so before some letters.
+        None if before == "im" => format!("{}n", &word[..1]),
+        None if matches!(start, 1 | 2) && !grammar::is_glue(before) => return None,
+        None => word[..start].into(),
+    };
+    let apart = [&before, &word[start..end], &word[end..]].join(" ");
+    Some(format!("{}{}", apart.trim(), &piece[word.len()..]))
 }
