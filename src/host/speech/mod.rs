@@ -45,6 +45,9 @@ pub struct Speech {
     pub hints: Vec<String>,
     /// The end of what was said just before.
     pub before: String,
+    /// An English sentence to stand in for that. Only the model on the device is given it, since
+    /// only there is the language known in time.
+    pub example: Option<String>,
 }
 
 impl Speech {

@@ -118,6 +118,7 @@ impl Transcriber {
             language: request.language.clone(),
             hints: hints.iter().map(|hint| self.client.credentials.redact(hint)).collect(),
             before: before.replace('_', " "),
+            example: words::example(&vocabulary).filter(|_| before.is_empty()),
         };
         let heard = match &request.engine {
             Engine::Server(server) => self.client.transcribe(server, &speech).await?,

@@ -3,7 +3,7 @@
 use serde_json::json;
 use wych::domain::Message;
 use wych::domain::voice::{Engine, Request, Server};
-use wych::ui::voice::words::{Learner, Vocabulary, hints, recent, spell};
+use wych::ui::voice::words::{Learner, Vocabulary, example, hints, recent, spell};
 
 use crate::harness::tool_call;
 
@@ -116,6 +116,12 @@ fn the_conversation_supplies_names_and_settles_doubts() {
         hints(&vocabulary(), &request)[..4],
         ["Kubernetes", "PostgreSQL", "open flags", "brand new"]
     );
+}
+
+#[test]
+fn the_example_names_a_file_of_the_commonest_kind() {
+    assert!(example(&vocabulary()).unwrap().contains(" main.rs "));
+    assert_eq!(example(&Vocabulary::default()), None);
 }
 
 #[test]

@@ -78,15 +78,15 @@ impl Whisper {
     ) -> Result<String, String> {
         let whole = 2 * HOP * self.config.max_source_positions;
         let short = (speech.samples.len() + PADDING).max(MIN_WINDOW).min(whole);
-        let mut attempt = |window, prompt: &str| {
+        let mut attempt = |window, is_prompted| {
             // From inside the pool, this thread does the work that the others are too busy to take.
-            let attempt = with_threadpool(|| self.attempt(speech, window, prompt, cancel));
+            let attempt = with_threadpool(|| self.attempt(speech, window, is_prompted, cancel));
             attempt.map_err(|error| error.to_string())
         };
-        let mut best = attempt(short, &speech.prompt())?;
+        let mut best = attempt(short, true)?;
         // Both the short window and the prompt can lead the model astray.
         if !best.is_sure && !best.is_silence {
-            best = attempt(whole, "")?;
+            best = attempt(whole, false)?;
         }
         Ok(if best.is_silence { String::new() } else { self.tokens.decode(&best.text) })
     }
@@ -129,7 +129,7 @@ impl Whisper {
         &mut self,
         speech: &Speech,
         window: usize,
-        prompt: &str,
+        is_prompted: bool,
         cancel: &CancellationToken,
     ) -> Result<Attempt> {
         let mel = self.spectrogram.of(&speech.samples, window / (2 * HOP) * 2)?;
@@ -146,8 +146,11 @@ impl Whisper {
         let likeliest = self.languages().into_iter().max_by(|a, b| weight(a).total_cmp(&weight(b)));
         self.language = likeliest.map_or(self.language, |(_, id)| *id);
 
-        let mut lead = Vec::new();
-        if !prompt.is_empty() {
+        let is_english = self.languages().iter().any(|it| it.0 == "en" && it.1 == self.language);
+        let example = speech.example.as_deref().filter(|_| is_prompted && is_english);
+        let prompt = [&speech.prompt(), example.unwrap_or_default()].join(" ");
+        let (prompt, mut lead) = (prompt.trim(), Vec::new());
+        if is_prompted && !prompt.is_empty() {
             let (prompt, room) = (self.tokens.encode(prompt), self.config.max_target_positions / 3);
             lead.push(previous);
             lead.extend(&prompt[prompt.len().saturating_sub(room)..]);
@@ -160,6 +163,10 @@ impl Whisper {
         let room = self.config.max_target_positions.saturating_sub(lead.len());
         let limit = ((speech.samples.len() / RATE + 1) * MAX_TOKENS_A_SECOND).min(room);
         let (text, is_sure) = self.write(lead, limit, &heard, cancel)?;
+        // Given a noise, the model may repeat its prompt.
+        let written = self.tokens.decode(&text).trim().to_lowercase();
+        let is_echo = |example: String| example.contains(&written) || written.contains(&example);
+        let is_sure = is_sure && !example.map(str::to_lowercase).is_some_and(is_echo);
         Ok(Attempt { text, is_sure, is_silence: !is_sure && odds(no_speech) > NO_SPEECH })
     }
 

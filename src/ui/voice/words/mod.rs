@@ -6,7 +6,7 @@ mod sound;
 mod spell;
 
 use std::cmp::Reverse;
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -20,7 +20,7 @@ const MAX_PARTS: usize = 6;
 const MAX_NAME_BYTES: usize = 48;
 /// Whisper reads at most 224 tokens of prompt, and each one takes time.
 const MAX_HINT_BYTES: usize = 400;
-const MAX_REPOSITORY_HINTS: usize = 24;
+const MAX_REPOSITORY_HINTS: usize = 36;
 const MAX_RECENT_HINTS: usize = 10;
 const MAX_RECENT: usize = 200;
 const RECENT_MESSAGES: usize = 40;
@@ -39,6 +39,8 @@ pub struct Vocabulary {
     pairs: HashMap<u64, u32>,
     /// The words that most names are made of.
     common: Vec<String>,
+    /// A file with a plain name, and the ending that most have.
+    typical_file: Option<String>,
 }
 
 impl Vocabulary {
@@ -140,7 +142,15 @@ impl Learner {
             weights.into_iter().map(|(word, it)| (Reverse(it), word)).collect();
         common.sort_unstable();
         let common = common.into_iter().take(MAX_REPOSITORY_HINTS).map(|(_, word)| word).collect();
-        Vocabulary { names, words: self.words, paths: self.paths, pairs: self.pairs, common }
+        let typical_file = typical(&self.paths).map(str::to_owned);
+        Vocabulary {
+            typical_file,
+            names,
+            words: self.words,
+            paths: self.paths,
+            pairs: self.pairs,
+            common,
+        }
     }
 
     fn count(&mut self, name: &str) {
@@ -167,6 +177,13 @@ pub fn hints(vocabulary: &Vocabulary, request: &Request) -> Vec<String> {
         }
     }
     hints
+}
+
+/// A request such as the user may make. After a bare list of words, an engine strews commas, and
+/// runs a file's name into the words next to it.
+pub fn example(vocabulary: &Vocabulary) -> Option<String> {
+    let file = vocabulary.typical_file.as_ref()?;
+    Some(format!("Look at the code in {file} and add a test for it."))
 }
 
 /// The names in what the user and the model have lately written, the latest first.
@@ -197,6 +214,15 @@ pub fn recent<'a>(
         }
     }
     names
+}
+
+fn typical(paths: &[String]) -> Option<&str> {
+    let names = paths.iter().filter_map(|path| path.rsplit('/').next());
+    let mut endings: BTreeMap<&str, (usize, &str)> = BTreeMap::new();
+    for name in names.filter(|name| is_file(name) && !name.contains('_')) {
+        endings.entry(name.rsplit('.').next()?).or_insert((0, name)).0 += 1;
+    }
+    endings.into_values().max().map(|(_, first)| first)
 }
 
 fn is_file(word: &str) -> bool {
