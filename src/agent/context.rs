@@ -6,7 +6,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::tree::{Bounds, Charter};
-use super::{Event, Ledger};
+use super::{Ending, Event, Ledger};
 use crate::domain::agents::ChildId;
 use crate::domain::library::Library;
 use crate::domain::{Cmd, Equipment, Model, OpId, OpIds, Settings, Stamp};
@@ -68,11 +68,19 @@ impl Shared {
         self.can_ask && self.policy.mode != Mode::DontAsk
     }
 
-    /// The one check that every request passes.
     pub fn may_spend(&self) -> bool {
-        let mut budgets = self.limits.max_budget_usd.iter().chain(&self.bounds.ceiling_usd);
-        budgets.all(|budget| self.ledger.cost_usd < *budget)
-            && self.ledger.token_ceiling.is_none_or(|it| self.ledger.fresh_tokens() < it)
+        self.overspent().is_none()
+    }
+
+    /// The one check that every request passes. Names the limit that has been reached.
+    pub fn overspent(&self) -> Option<Ending> {
+        let is_past = |usd: Option<f64>| usd.is_some_and(|usd| self.ledger.cost_usd >= usd);
+        let lacks_tokens =
+            self.ledger.token_ceiling.is_some_and(|it| self.ledger.fresh_tokens() >= it);
+        if lacks_tokens || is_past(self.limits.max_budget_usd) {
+            return Some(Ending::MaxBudget);
+        }
+        is_past(self.bounds.ceiling_usd).then_some(Ending::ShareSpent)
     }
 }
 

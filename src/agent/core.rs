@@ -21,6 +21,7 @@ pub struct Core {
     pub found: Found,
     pub record: Record,
     pub undo: super::undo::Undo,
+    pub errand: Option<crate::domain::sessions::Errand>,
     pub is_repository: bool,
     /// What enforces the sandbox or why nothing can, once that has been tried.
     pub sandbox: Option<Result<String, String>>,

@@ -47,6 +47,8 @@ pub enum Ending {
     Looping(String),
     MaxTurns,
     MaxBudget,
+    /// The managed agents' budget, or this agent's share of it.
+    ShareSpent,
     MaxTime,
     MaxTokens,
     /// With the reason.
@@ -66,9 +68,11 @@ impl fmt::Display for Ending {
                 write!(f, "Stopped: the model made the same failing {tool} call {STOP_AT} times.")
             }
             Self::MaxTurns => f.write_str("Stopped at the turn limit (--max-turns)."),
-            Self::MaxBudget => {
-                f.write_str("Stopped at the cost limit (--max-budget-usd or /managed-agents).")
-            }
+            Self::MaxBudget => f.write_str("Stopped at the cost limit (--max-budget-usd)."),
+            Self::ShareSpent => f.write_str(
+                "Stopped: the manager has no budget left. /managed-agents shows what was spent, and \
+                 its budget and budget-split give more.",
+            ),
             Self::MaxTime => f.write_str("Stopped at the time limit (--max-time)."),
             Self::GoalPaused(why) => write!(f, "The goal is paused: {why}. /goal resume goes on."),
             Self::GoalBudget => {

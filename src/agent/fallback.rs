@@ -34,7 +34,7 @@ impl Agent {
             retries >= RETRIES_BEFORE_FALLBACK || retry_after > Some(MAX_WAIT_BEFORE_FALLBACK);
         let is_due = |it: &Arc<Model>| is_time && it.name() != self.setup.model.name();
         let Some(fallback) = cx.shared.fallback.clone().filter(is_due) else { return false };
-        let reason = format!("{} (using {} for this turn)", error.message, fallback.name());
+        let reason = format!("Using {} for this turn: {}", fallback.name(), error.message);
         turn.displaced.get_or_insert(mem::replace(&mut self.setup.model, fallback));
         let retry = Retry::at_once(reason, cx.at);
         cx.emit(Event::Retrying(retry.clone()));

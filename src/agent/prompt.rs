@@ -61,6 +61,8 @@ const OBEY_THE_RULE: &str = "\nDo not retry it or work around the rule.";
 
 /// Ends the report of a subagent that the user has stopped.
 pub(super) const LEAVE_IT: &str = "\nDo not start it again or take over unless asked.";
+pub(super) const NO_MORE_EXECUTORS: &str =
+    "\nAny other executor would stop too. Start none, and tell the user what is left to do.";
 
 pub(super) fn denied(reason: &str) -> String {
     format!("Denied: {reason}{OBEY_THE_RULE}")
@@ -70,7 +72,7 @@ pub(super) fn denied(reason: &str) -> String {
 pub fn without_advice(result: &str) -> &str {
     match result {
         DECLINED => result.split_inclusive('.').next().unwrap_or(result),
-        _ => [OBEY_THE_RULE, LEAVE_IT]
+        _ => [OBEY_THE_RULE, LEAVE_IT, NO_MORE_EXECUTORS]
             .iter()
             .find_map(|it| result.strip_suffix(it))
             .unwrap_or(result),

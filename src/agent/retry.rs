@@ -19,12 +19,21 @@ pub struct Retry {
     pub delay: Duration,
     pub due: Stamp,
     pub reason: String,
+    /// Whether it goes to another model, which `reason` names.
+    is_fallback: bool,
 }
 
 impl Retry {
     /// A first try at another model.
     pub(super) fn at_once(reason: String, at: Stamp) -> Self {
-        Self { attempt: 1, max_attempts: MAX_RETRIES, delay: Duration::ZERO, due: at, reason }
+        Self {
+            attempt: 1,
+            max_attempts: MAX_RETRIES,
+            delay: Duration::ZERO,
+            due: at,
+            reason,
+            is_fallback: true,
+        }
     }
 
     /// The next try after `retries` earlier ones, or the message to give up with.
@@ -40,7 +49,14 @@ impl Retry {
             return Err(format!("{message} (the server asks for a wait of {minutes} minutes)"));
         }
         let (attempt, max_attempts) = (retries + 1, MAX_RETRIES);
-        Ok(Self { attempt, max_attempts, delay, due: at + delay, reason: message })
+        Ok(Self {
+            attempt,
+            max_attempts,
+            delay,
+            due: at + delay,
+            reason: message,
+            is_fallback: false,
+        })
     }
 }
 
@@ -53,6 +69,9 @@ fn backoff(retries: u32, noise: u64) -> Duration {
 impl fmt::Display for Retry {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let Self { attempt, max_attempts, delay, reason, .. } = self;
+        if self.is_fallback {
+            return f.write_str(reason);
+        }
         write!(f, "Retry {attempt} of {max_attempts} in {:.1} s: {reason}", delay.as_secs_f64())
     }
 }

@@ -168,8 +168,8 @@ impl Agent {
     }
 
     fn ask_model(&mut self, turn: &mut Turn, retries: u32, cx: &mut Context) {
-        if !cx.shared.may_spend() {
-            return turn.stop(Ending::MaxBudget);
+        if let Some(ending) = cx.shared.overspent() {
+            return turn.stop(ending);
         }
         if !self.setup.model.is_set() {
             return turn.stop(Ending::Failed("No model is set up. /login connects one.".into()));

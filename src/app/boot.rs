@@ -77,7 +77,7 @@ pub fn init(boot: Boot, at: Stamp) -> Result<(State, Vec<Cmd>), String> {
     let settings = config.layers.settings()?;
     let can_ask = matches!(front, Front::Tui(_));
     if let Front::Tui(screen) = &mut front {
-        screen.plain = settings.plain.then(|| super::plain::open(&model.name(), &mut cmds));
+        screen.plain = settings.plain.then(|| super::plain::open(&model.name()));
     }
     let fallback = match find_fallback(&settings, &config.found, &config.limits) {
         Err(why) if can_ask => {
@@ -123,6 +123,7 @@ pub fn init(boot: Boot, at: Stamp) -> Result<(State, Vec<Cmd>), String> {
         found,
         record,
         undo: Default::default(),
+        errand: None,
         is_repository: boot.is_repository,
         tasks: Default::default(),
         sandbox: None,

@@ -11,8 +11,17 @@ use crate::ui::keymap::Action;
 use crate::ui::overlay::{self, Canvas, Input, Wants};
 use crate::ui::plain::{self, Plain};
 
-pub fn open(model: &str, cmds: &mut Vec<Cmd>) -> Plain {
-    cmds.push(Cmd::ReadStdin { by_line: true });
+/// Follows the setting.
+pub fn sync(core: &Core, screen: &mut Screen, cmds: &mut Vec<Cmd>) {
+    let is_wanted = core.shared.settings.plain;
+    let is_free = screen.guest.is_none() && (is_wanted || plain::CAN_STOP_READING);
+    if is_wanted != screen.plain.is_some() && is_free {
+        screen.plain = is_wanted.then(|| open(&core.agent.setup.model.name()));
+        cmds.push(Cmd::Plain(is_wanted));
+    }
+}
+
+pub fn open(model: &str) -> Plain {
     let (mut plain, version) = (Plain::default(), env!("CARGO_PKG_VERSION"));
     plain.say(&format!("wych {version} with {model}. /help lists commands. Ctrl+D quits."));
     plain
@@ -22,7 +31,7 @@ pub fn receive(core: &mut Core, screen: &mut Screen, piped: Piped) {
     let Some(plain) = &mut screen.plain else { return };
     screen.window.touched = core.now;
     match piped {
-        Piped::Began => {}
+        Piped::Began | Piped::Image(_) => {}
         Piped::Text(line) => plain.hear(&line, core.now),
         Piped::Ended => {
             plain.forget_input();
@@ -52,7 +61,7 @@ pub fn observe(core: &Core, screen: &mut Screen, event: &Event) {
 
 /// Acts on a finished line, or else prints what is new. True if the state may have moved on.
 pub fn step(core: &mut Core, screen: &mut Screen, cmds: &mut Vec<Cmd>) -> bool {
-    let Some(mut plain) = screen.plain.take() else { return false };
+    let Some(mut plain) = screen.plain.take_if(|_| screen.guest.is_none()) else { return false };
     let input = plain.take_input(core.now);
     let Some(line) = input else {
         let wants = tell(core, screen, &mut plain, cmds);

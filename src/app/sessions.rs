@@ -1,10 +1,10 @@
 //! When sessions are saved, and what becomes of the answers to jobs on saved sessions.
 
 use super::Front;
-use crate::agent::{Core, Saving};
+use crate::agent::{Core, Ending, Saving};
 use crate::domain::sessions::{Done, Job};
 use crate::domain::{Cmd, Refresh};
-use crate::ui::sessions::{self, browser, export};
+use crate::ui::sessions::{self, browser, errand, export};
 use crate::ui::transcript::Level;
 
 /// Brings the files up to date between turns. A headless run leaves the index to the next browser.
@@ -34,8 +34,11 @@ pub fn receive(done: Done, core: &mut Core, front: &mut Front, cmds: &mut Vec<Cm
             front
                 .warn("This conversation is being saved again, with nothing missing.".into(), cmds);
         }
-        // Nothing else is asked for without a screen.
-        (_, Front::Headless(_)) => {}
+        (done, Front::Headless(headless)) => match errand::receive(done, core) {
+            Some(Ok(told)) => headless.tell(told, core, cmds),
+            Some(Err(why)) => headless.end(&Ending::Failed(why), core, cmds),
+            None => {}
+        },
         (Done::Resumed { session, mut warnings }, Front::Tui(screen)) => {
             let model = session.meta.model.clone();
             sessions::switch(*session, core, screen);
@@ -47,7 +50,7 @@ pub fn receive(done: Done, core: &mut Core, front: &mut Front, cmds: &mut Vec<Cm
         (Done::Found(found), Front::Tui(screen)) => browser::show(found, core, screen),
         (Done::InTheWay(job), Front::Tui(screen)) => export::ask_to_replace(job, screen),
         (Done::Exported(path), Front::Tui(screen)) => {
-            screen.transcript.note(Level::Info, format!("Exported to {}", path.display()));
+            screen.transcript.note(Level::Info, export::exported(&path));
         }
         (Done::Failed(why), Front::Tui(screen)) => {
             browser::close(screen);

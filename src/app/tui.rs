@@ -57,6 +57,7 @@ pub fn step(core: &mut Core, screen: &mut Screen, cmds: &mut Vec<Cmd>) -> bool {
     if draft::step(core, screen) || super::shell::wake(core, screen) {
         return true;
     }
+    plain::sync(core, screen, cmds);
     crate::ui::agents::sync(core, screen);
     sync(core, screen);
     personal::sync(core, screen, cmds);
@@ -123,7 +124,10 @@ fn cover(core: &mut Core, screen: &mut Screen, msg: &Msg) -> bool {
         Msg::Wheel(rows) => Input::Move(Move::Rows(*rows)),
         _ => return false,
     };
-    let is_taken = overlay::offer(&input, core, screen);
+    // The page of keys leaves every letter to the draft, even the `q` that other pages take.
+    let is_typed = matches!(msg, Msg::Key(key) if key.typed().is_some());
+    let is_passed = is_typed && screen.overlays.has_on_top::<Glance>();
+    let is_taken = !is_passed && overlay::offer(&input, core, screen);
     draft(core, screen, |_| ());
     match input {
         _ if is_taken => {}

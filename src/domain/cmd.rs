@@ -39,6 +39,8 @@ pub enum Cmd {
     Voice(super::voice::Job),
     /// Lends the terminal to another program until that ends.
     Lend(Guest),
+    /// Takes the terminal's lines, for plain mode, or else its keys and its screen.
+    Plain(bool),
     /// Reads standard input to its end, in one piece or line by line.
     ReadStdin {
         by_line: bool,

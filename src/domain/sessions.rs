@@ -51,6 +51,14 @@ impl Done {
     }
 }
 
+/// What a run without a screen waits for, before it can give a command's result.
+#[derive(Debug)]
+pub enum Errand {
+    /// The sessions that match these words.
+    List(String),
+    Export,
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Found {
     pub query: String,

@@ -19,13 +19,14 @@ use super::remote::Remote;
 use super::sessions::Sessions;
 use super::setup::Setup;
 use super::setup::load::Sources;
-use super::terminal::Terminal;
+use super::terminal::{self, Listener, Terminal};
 use super::undo::{self, Undo};
 use super::{clipboard, signals, stdin};
 use crate::app::{Front, Msg, Signal, State, update};
 use crate::domain::{Cmd, Stream, agents};
 use crate::host::log;
 use crate::host::shell::Shell;
+use crate::ui::plain::CAN_STOP_READING;
 
 const QUEUE: usize = 256;
 
@@ -56,6 +57,8 @@ struct Loop {
     is_unsaved: bool,
     instructions: Reader,
     terminal: Option<Terminal>,
+    /// In plain mode, unless another program has the terminal.
+    lines: Option<Listener>,
     pace: Pace,
     /// Kept between messages, since setting a timer anew costs a system call.
     timer: Pin<Box<Sleep>>,
@@ -63,6 +66,7 @@ struct Loop {
     own: VecDeque<Msg>,
     /// From the user, and so taken before `inbox`.
     input: mpsc::Receiver<Msg>,
+    to_input: mpsc::Sender<Msg>,
     inbox: mpsc::Receiver<Msg>,
     to_inbox: mpsc::Sender<Msg>,
 }
@@ -72,6 +76,9 @@ pub async fn run(mut state: State, mut cmds: Vec<Cmd>, mut world: World) -> io::
     let (mut recorder, mut key_log) = (world.recorder.take(), world.key_log.take());
     let mut this =
         Loop::new(world, matches!(&state.front, Front::Tui(screen) if screen.plain.is_none()))?;
+    if let Front::Tui(screen) = &state.front {
+        this.take_terminal(screen.plain.is_some())?;
+    }
     this.agents.sweep(&this.executor);
     this.executor.head_start =
         this.terminal.as_ref().map(|_| Instant::now() + super::mcp::HEAD_START);
@@ -97,6 +104,8 @@ pub async fn run(mut state: State, mut cmds: Vec<Cmd>, mut world: World) -> io::
             if let Msg::Returned(_) = msg {
                 this.own.push_back(terminal.reclaim().unwrap_or(Msg::Signal(Signal::Hangup)));
             }
+        } else if let Msg::Returned(_) = msg {
+            this.take_terminal(true)?;
         }
         let (at, msg) = (this.clock.now(), this.setup.filter(msg));
         recorder.iter_mut().for_each(|recorder| recorder.message(at, &msg));
@@ -129,14 +138,27 @@ impl Loop {
             sessions,
             is_unsaved,
             instructions,
-            terminal: is_tui.then(|| Terminal::open(to_input)).transpose()?,
-            pace: if is_tui { Pace::start() } else { Pace::idle() },
+            terminal: None,
+            lines: None,
+            pace: Pace::idle(),
             timer: Box::pin(sleep_until(Instant::now())),
             own: VecDeque::new(),
             input,
+            to_input,
             inbox,
             to_inbox,
         })
+    }
+
+    fn take_terminal(&mut self, is_plain: bool) -> io::Result<()> {
+        (self.terminal, self.lines, self.pace) = (None, None, Pace::idle());
+        let input = self.to_input.clone();
+        match is_plain {
+            true if CAN_STOP_READING => self.lines = Some(Listener::lines(input)?),
+            true => stdin::read(true, input),
+            false => (self.terminal, self.pace) = (Some(Terminal::open(input)?), Pace::start()),
+        }
+        Ok(())
     }
 
     async fn next(&mut self, wake_at: Option<Instant>) -> Msg {
@@ -205,7 +227,12 @@ impl Loop {
             Cmd::Voice(job) => self.voice.start(job, &self.executor),
             Cmd::Lend(guest) => {
                 self.terminal.iter_mut().for_each(Terminal::lend);
+                self.lines = None;
                 self.executor.host(guest);
+            }
+            Cmd::Plain(is_on) => {
+                self.take_terminal(is_on)?;
+                self.own.push_back(terminal::resized());
             }
             Cmd::Personal(job) => super::personal::start(job, &self.executor),
             Cmd::Window(request) => self.window.run(request),

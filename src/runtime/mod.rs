@@ -26,6 +26,7 @@ pub mod skills;
 mod stdin;
 pub mod terminal;
 mod undo;
+mod url_passwords;
 pub mod voice;
 mod window;
 

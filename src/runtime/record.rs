@@ -1,18 +1,21 @@
 //! Writes a run's trace, without credentials.
 
+use std::cell::RefCell;
 use std::collections::HashMap;
 use std::fs::{self, File};
-use std::io::{self, Read, Write};
+use std::io::{self, Read, Seek, SeekFrom, Write};
+use std::ops::Range;
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
-use regex::Regex;
 use serde::Serialize;
 use serde_json::Value;
 
+use super::url_passwords::{Finder, Trail};
 use crate::agent::Report;
 use crate::app::replay::{Line, MAGIC, mark};
 use crate::app::{Boot, Msg};
-use crate::domain::{Cmd, Code, Delta, OpId, Stamp};
+use crate::domain::{Cmd, Code, Delta, Key, OpId, Stamp};
 use crate::host::credentials::Credentials;
 use crate::host::private;
 use crate::ui::headless::Piped;
@@ -26,9 +29,25 @@ pub struct Recorder {
     file: io::Result<File>,
     /// The run's keys, the settings that are named like keys, and those that merely may be secret.
     secrets: [Credentials; 3],
-    url_password: Regex,
-    /// For the keyboard and for each stream: its end, if a key starts so.
-    tails: HashMap<Option<OpId>, String>,
+    passwords: Finder,
+    /// The keyboard, and each stream.
+    sources: HashMap<Option<OpId>, Source>,
+    written: u64,
+}
+
+#[derive(Default)]
+struct Source {
+    /// Its end, if a key starts so.
+    tail: String,
+    /// Each piece is placed by its message, and its number among that message's pieces.
+    trail: Trail<(Rc<RefCell<Entry>>, usize)>,
+}
+
+/// A message, and the bytes that it has in the file.
+struct Entry {
+    at: Stamp,
+    msg: Msg,
+    span: Range<u64>,
 }
 
 impl Recorder {
@@ -46,8 +65,9 @@ impl Recorder {
             path: path.into(),
             file: Ok(private::create_new(path).map_err(failed)?),
             secrets: [keys, Credentials::default(), Credentials::default()],
-            url_password: Regex::new(r#"://[^\s/@"\\]*:[^\s/@"\\]+@"#).expect("it is valid"),
-            tails: HashMap::new(),
+            passwords: Finder::new(),
+            sources: HashMap::new(),
+            written: 0,
         };
         this.learn(&boot.config);
         this.write(&Line::first());
@@ -56,23 +76,15 @@ impl Recorder {
     }
 
     pub fn message(&mut self, at: Stamp, msg: &Msg) {
-        let mut msg = msg.clone();
-        match &mut msg {
-            Msg::Key(key) if let Some(typed) = key.typed() => {
-                let mut text = typed.to_string();
-                self.mask(None, &mut text);
-                key.code = Code::Char(text.pop().unwrap_or(typed));
+        let msg = msg.clone();
+        match &msg {
+            Msg::Key(Key { code: Code::Enter, .. }) => drop(self.sources.remove(&None)),
+            Msg::Key(_) | Msg::Paste(_) => return self.in_pieces(None, at, msg),
+            &Msg::Report(op, Report::Streamed(_) | Report::Progress(_)) => {
+                return self.in_pieces(Some(op), at, msg);
             }
-            Msg::Report(op, Report::Streamed(deltas)) => {
-                for delta in deltas {
-                    if let Delta::Text(text) | Delta::Thinking(text) = delta {
-                        self.mask(Some(*op), text);
-                    }
-                }
-            }
-            Msg::Report(op, Report::Progress(text)) => self.mask(Some(*op), text),
-            Msg::Report(op, _) => drop(self.tails.remove(&Some(*op))),
-            Msg::Key(_) | Msg::Tick | Msg::Mouse(_) | Msg::Scrolled(_) => {}
+            Msg::Report(op, _) => drop(self.sources.remove(&Some(*op))),
+            Msg::Tick | Msg::Mouse(_) | Msg::Scrolled(_) => {}
             // A program's request may configure servers.
             Msg::Stdin(Piped::Text(line)) => {
                 self.conceal("", &line.parse().unwrap_or_default(), false);
@@ -89,10 +101,36 @@ impl Recorder {
         }
     }
 
-    /// Hides a key that comes in pieces, which no one line would show whole.
-    fn mask(&mut self, source: Option<OpId>, text: &mut String) {
-        let tail = self.tails.entry(source).or_default();
-        *text = Credentials::mask_onward(&self.secrets[..2], tail, text);
+    /// Hides a key or a password that comes in pieces, which no one line would show whole.
+    fn in_pieces(&mut self, source: Option<OpId>, at: Stamp, mut msg: Msg) {
+        let Source { tail, trail } = self.sources.entry(source).or_default();
+        // `json` removes a key that was pasted whole.
+        let (is_paste, mut pieces) = (matches!(msg, Msg::Paste(_)), Vec::new());
+        edit_pieces(&mut msg, |_, piece| {
+            if !is_paste {
+                *piece = Credentials::mask_onward(&self.secrets[..2], tail, piece);
+            }
+            pieces.push(piece.clone());
+        });
+        let entry = Rc::new(RefCell::new(Entry { at, msg, span: 0..0 }));
+        let mut found = Vec::new();
+        for (number, piece) in pieces.iter().enumerate() {
+            found.extend(self.passwords.follow(trail, (Rc::clone(&entry), number), piece));
+        }
+        for ((holder, number), clean) in found {
+            let mut held = holder.borrow_mut();
+            edit_pieces(&mut held.msg, |at, piece| {
+                if at == number {
+                    piece.clone_from(&clean);
+                }
+            });
+            if !Rc::ptr_eq(&holder, &entry) {
+                self.rewrite(&held);
+            }
+        }
+        let (start, mut entry) = (self.written, entry.borrow_mut());
+        self.write(&Line::Msg(at, entry.msg.clone()));
+        entry.span = start..self.written;
     }
 
     fn learn(&self, from: &impl Serialize) {
@@ -127,16 +165,57 @@ impl Recorder {
     fn json(&self, value: &impl Serialize) -> io::Result<String> {
         let json = serde_json::to_string(value)?;
         let json = self.secrets.iter().fold(json, |json, secrets| secrets.redact(&json));
-        Ok(self.url_password.replace_all(&json, "://redacted@").into_owned())
+        Ok(self.passwords.redact(&json))
     }
 
     fn write(&mut self, line: &Line) {
-        let json = self.json(line);
+        let json = self.json(line).map(|json| json + "\n");
+        self.written += json.as_ref().map_or(0, |json| json.len() as u64);
+        self.change_file(|file| file.write_all(json?.as_bytes()));
+    }
+
+    /// Over its earlier self. That is the shorter only if the password was removed from it already.
+    fn rewrite(&mut self, Entry { at, msg, span }: &Entry) {
+        let (json, end) = (self.json(&Line::Msg(*at, msg.clone())), self.written);
+        self.change_file(|file| {
+            let mut bytes = json?.into_bytes();
+            let room = (span.end - span.start) as usize - 1;
+            if bytes.len() > room {
+                return Ok(());
+            }
+            bytes.resize(room, b' ');
+            file.seek(SeekFrom::Start(span.start))?;
+            file.write_all(&bytes)?;
+            file.seek(SeekFrom::Start(end)).map(drop)
+        });
+    }
+
+    fn change_file(&mut self, change: impl FnOnce(&mut File) -> io::Result<()>) {
         if let Ok(file) = &mut self.file
-            && let Err(error) = json.and_then(|json| file.write_all((json + "\n").as_bytes()))
+            && let Err(error) = change(file)
         {
             self.file = Err(error);
         }
+    }
+}
+
+/// Calls `edit` on each piece of running text that `msg` carries, with its number.
+fn edit_pieces(msg: &mut Msg, mut edit: impl FnMut(usize, &mut String)) {
+    match msg {
+        Msg::Key(key) if let Some(typed) = key.typed() => {
+            let mut text = typed.to_string();
+            edit(0, &mut text);
+            key.code = Code::Char(text.pop().unwrap_or(typed));
+        }
+        Msg::Paste(text) | Msg::Report(_, Report::Progress(text)) => edit(0, text),
+        Msg::Report(_, Report::Streamed(deltas)) => {
+            let texts = deltas.iter_mut().filter_map(|delta| match delta {
+                Delta::Text(text) | Delta::Thinking(text) => Some(text),
+                _ => None,
+            });
+            texts.enumerate().for_each(|(number, text)| edit(number, text));
+        }
+        _ => {}
     }
 }
 

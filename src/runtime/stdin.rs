@@ -2,9 +2,11 @@
 
 use std::io::{self, BufRead, Read};
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use tokio::sync::mpsc;
 
 use crate::app::Msg;
+use crate::host::images::is_image;
 use crate::ui::client::frame::HEAD_BYTES;
 use crate::ui::headless::Piped;
 
@@ -41,6 +43,9 @@ fn pump_all(by_line: bool, send: &impl Fn(Piped)) -> io::Result<()> {
         };
         send(match (is_too_long, is_malformed) {
             (true, _) => skipped(format!("it is over {} MiB", MAX_BYTES >> 20)),
+            (_, true) if !by_line && is_image(&bytes) => {
+                Piped::Image(BASE64_STANDARD.encode(&bytes))
+            }
             (_, true) => skipped("it is not UTF-8 text".into()),
             _ => Piped::Text(text.into_owned()),
         });

@@ -8,6 +8,8 @@ use crate::agent::tree::tournament::{MAX_ENTRIES, USUAL_ENTRIES};
 use crate::domain::agents::ChildId;
 use crate::ui::agents::{list, results, title, watch};
 
+const MODELS: &str = "--models";
+
 pub static AGENTS: Command = Command {
     name: "agents",
     arguments: "[N|steer N text|stop N]",
@@ -97,14 +99,14 @@ fn tournament(arguments: &str, core: &mut Core) -> Result<String, String> {
         }
         _ => {}
     }
-    let (mut count, mut names, mut task) = (None, None, arguments);
+    let (mut task, mut names) = trailing_models(arguments);
+    let mut count = None;
     loop {
         task = match first_word(task) {
-            ("--models", rest) => {
-                names = Some(first_word(rest).0);
-                first_word(rest).1
-            }
-            (word, rest) if let Some(list) = word.strip_prefix("--models=") => {
+            _ if let Some(text) =
+                task.strip_prefix(MODELS).and_then(|it| it.strip_prefix([' ', '='])) =>
+            {
+                let (list, rest) = first_list(text);
                 names = Some(list);
                 rest
             }
@@ -121,7 +123,7 @@ fn tournament(arguments: &str, core: &mut Core) -> Result<String, String> {
     }
     let models: Vec<_> = match names {
         Some(names) => {
-            let names = names.split(',').filter(|name| !name.is_empty());
+            let names = names.split(',').map(str::trim).filter(|name| !name.is_empty());
             names
                 .map(|name| core.model_beside(&core.agent.setup.model, name))
                 .collect::<Result<_, _>>()?
@@ -139,4 +141,22 @@ fn tournament(arguments: &str, core: &mut Core) -> Result<String, String> {
     }
     core.start_tournament(format!("/tournament {arguments}"), task.into(), models)?;
     Ok(String::new())
+}
+
+/// What comes before a `--models` with several names that ends `text`, and those names.
+fn trailing_models(text: &str) -> (&str, Option<&str>) {
+    let split = text.rsplit_once(MODELS).filter(|(before, _)| before.ends_with(' '));
+    let split = split.and_then(|(before, it)| Some((before, it.strip_prefix([' ', '='])?)));
+    match split.map(|(before, after)| (before, first_list(after))) {
+        Some((before, (list, ""))) if list.contains(',') => (before.trim_end(), Some(list)),
+        _ => (text, None),
+    }
+}
+
+/// Words with commas between them, and perhaps spaces after those; then the rest.
+fn first_list(text: &str) -> (&str, &str) {
+    let text = text.trim_start();
+    let is_end = |&(at, _): &(usize, &str)| !text[..at].trim_end().ends_with(',');
+    let end = text.match_indices(char::is_whitespace).find(is_end);
+    end.map_or((text, ""), |(at, _)| (&text[..at], text[at..].trim_start()))
 }

@@ -30,6 +30,10 @@ pub static CONTEXT: Command = Command {
             Completion::new("summary", "Edit the summary"),
         ]
     },
+    run: Some(|arguments, core| match arguments {
+        "" => Ok(context::breakdown(core)),
+        _ => Err("The context can be edited only in the terminal.".into()),
+    }),
     show: Some(|arguments, core, screen| {
         let edit = match first_word(arguments) {
             ("", _) => {
@@ -56,6 +60,7 @@ pub static CHART: Command = Command {
     name: "ctx-viz",
     aliases: &["ctx", "context-visualizer"],
     help: "Chart the window by category",
+    run: Some(|_, core| Ok(context::breakdown(core))),
     show: Some(|_, core, screen| {
         screen.overlays.open(Page::new("Context", context::chart(core, screen)), Dismiss);
         Ok(())
@@ -66,6 +71,7 @@ pub static CHART: Command = Command {
 pub static COST: Command = Command {
     name: "cost",
     help: "Show spend, side calls and cache hits",
+    run: Some(|_, core| Ok(context::cost(core).spoken())),
     show: Some(|_, core, screen| {
         screen.overlays.open(Page::new("Cost", context::cost(core)), Dismiss);
         Ok(())

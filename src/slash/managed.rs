@@ -167,6 +167,7 @@ fn status(core: &Core) -> String {
     let caps = terms.caps();
     let shares = match budget_split {
         Split::Shared => String::new(),
+        Split::Percentage(_) if !terms.has_budget() => " (of a total that is not set)".into(),
         Split::Percentage(_) => {
             format!(" (manager {}, executors {})", cap(caps.manager), cap(caps.executors))
         }
@@ -189,6 +190,7 @@ fn status(core: &Core) -> String {
         .extend(spent.map(|[manager, executors]| {
             format!("Spent: manager {manager}, executors {executors}")
         }));
-    lines.extend(terms.enabled.then(|| core.find_crew(terms).err()).flatten());
+    let is_named = terms.manager_model.is_some() && terms.executor_model.is_some();
+    lines.extend((terms.enabled || is_named).then(|| core.find_crew(terms).err()).flatten());
     lines.join("\n")
 }

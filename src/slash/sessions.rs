@@ -4,7 +4,7 @@ use super::{Command, Completion};
 use crate::agent::{Core, MAX_TITLE_CHARS};
 use crate::domain::Role;
 use crate::ui::Screen;
-use crate::ui::sessions::{self, browser, export};
+use crate::ui::sessions::{self, browser, errand, export};
 
 /// How many of the latest answers `/fork` offers.
 const FORK_POINTS: usize = 50;
@@ -26,6 +26,7 @@ pub static SESSION: Command = Command {
     aliases: &["sessions"],
     arguments: "[words]",
     help: "Browse, search and delete saved sessions",
+    run: Some(errand::list),
     show: Some(browse),
     ..Command::BARE
 };
@@ -77,6 +78,7 @@ pub static EXPORT: Command = Command {
         let formats = [("md", "Markdown"), ("json", "Everything, as stored"), ("html", "One page")];
         formats.map(|(name, help)| Completion::new(name, help)).into()
     },
+    run: Some(errand::export),
     show: Some(|target, core, _| export::export(target, core)),
     ..Command::BARE
 };

@@ -34,6 +34,10 @@ pub static EFFORT: Command = Command {
     complete: |_, core, _| {
         effort::levels(core).map(|it| Completion::new(it.label, it.detail)).collect()
     },
+    run: Some(|level, core| match level {
+        "" => Ok(effort::list(core)),
+        _ => effort::set(level.parse()?, core),
+    }),
     show: Some(|level, core, screen| {
         match level {
             "" => effort::open(core, screen),

@@ -20,14 +20,14 @@ pub fn edit(what: Editable, after: impl AfterGuest, core: &mut Core, screen: &mu
 
 /// Does nothing while another program has the terminal.
 pub fn lend(guest: Guest, after: impl AfterGuest, core: &mut Core, screen: &mut Screen) {
-    if screen.plain.is_some() {
+    if screen.plain.is_some() && !super::plain::CAN_STOP_READING {
         // Its reader of lines cannot be paused, and would take the other program's keys.
         let why = match guest {
             Guest::Editor(Editable::File(path)) => {
                 format!("Plain mode opens no editor. Edit {}.", path.display())
             }
             Guest::Editor(Editable::Text(_)) => "Plain mode opens no editor.".into(),
-            Guest::Command(_) => "Plain mode cannot lend the terminal. Ctrl+Z suspends.".into(),
+            Guest::Command(_) => "Plain mode cannot lend the terminal.".into(),
         };
         screen.transcript.note(Level::Error, why);
     } else if screen.guest.is_none() {

@@ -15,6 +15,8 @@ use crate::tools;
 
 /// Lines that come closer together than this were pasted, and are one input.
 const PASTE_GAP: Duration = Duration::from_millis(30);
+/// A Windows console edits a line only during a read, which then cannot be given up.
+pub const CAN_STOP_READING: bool = cfg!(unix);
 const PROMPT: &str = "> ";
 const ERROR_LINES: usize = 4;
 

@@ -117,3 +117,23 @@ fn no_credential_is_recorded_whole_or_in_pieces() {
         assert!(!trace.contains(secret) && !joined.contains(secret), "{secret}");
     }
 }
+
+#[test]
+fn a_password_in_a_url_is_taken_back_from_keys_pastes_and_streams() {
+    let streamed = Answer::new().text_in_chunks("See pg://me:SESAME@db:5432 now. Shown.", 2);
+    let provider = Provider::script([streamed]);
+    let sandbox = Sandbox::new(&provider);
+    let mut pty = Pty::wych(&sandbox, &RECORD);
+    pty.send("h://x:80 h://me:ÜBERX\x7fALL@y h://me:\x1b[200~PASTED\x1b[201~");
+    pty.submit("@z .");
+    pty.wait_for("Shown.");
+    let trace = sandbox.read("trace").unwrap();
+    let pieces = regex::Regex::new(r#""(?:Char|Text|paste|Paste)":"([^"]*)""#).unwrap();
+    let joined: String = pieces.captures_iter(&trace).map(|it| it[1].to_owned()).collect();
+    assert!(joined.starts_with("h://x:80 h://***********@y h://****@z .See pg://"), "{joined}");
+    assert!(joined.contains("*@db:5432") || joined.contains("redacted@db:5432"), "{joined}");
+    for secret in ["SESA", "AME@", "BER", "PASTED"] {
+        assert!(!trace.contains(secret) && !joined.contains(secret), "{secret}");
+    }
+    Trace::parse(&trace).unwrap();
+}

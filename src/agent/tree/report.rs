@@ -31,6 +31,7 @@ pub fn shortfall(ending: &Ending) -> Option<String> {
         Ending::Declined => "Stopped: the user declined one of its calls.".into(),
         Ending::MaxTurns => "Stopped at its turn limit.".into(),
         Ending::MaxBudget => "Stopped at its cost limit.".into(),
+        Ending::ShareSpent => "Stopped: its share of the budget is spent.".into(),
         Ending::Failed(why) => format!("Failed: {why}"),
         other => other.to_string(),
     })
@@ -46,8 +47,12 @@ pub(super) fn outcome(child: &Child, ending: &Ending, now: Stamp, sandbox: Sandb
         }
         Some(why) => {
             let words = (!words.is_empty()).then(|| format!("Its last words:\n{words}"));
-            let is_refusal = matches!(ending, Ending::Cancelled | Ending::Declined);
-            let advice = if is_refusal { prompt::LEAVE_IT } else { "" };
+            let advice = match ending {
+                Ending::Cancelled | Ending::Declined => prompt::LEAVE_IT,
+                // With a fresh allowance of its own, it met a limit that all executors share.
+                Ending::ShareSpent if child.used.tokens == 0 => prompt::NO_MORE_EXECUTORS,
+                _ => "",
+            };
             let end = Some(format!("The subagent did not finish. {why}{advice}"));
             let parts: Vec<_> =
                 [words, changed_files(child), work, end].into_iter().flatten().collect();

@@ -12,7 +12,8 @@ use crate::tools::{agent, plan_mode};
 impl Core {
     /// Whether no agent has anything left to do.
     pub fn is_idle(&self) -> bool {
-        self.agent.is_idle() && self.tree.live().next().is_none() && !self.undo.is_waiting()
+        let is_waiting = self.undo.is_waiting() || self.errand.is_some();
+        self.agent.is_idle() && self.tree.live().next().is_none() && !is_waiting
     }
 
     /// Takes every step that is possible now, for every agent.

@@ -153,7 +153,7 @@ pub struct Settings {
     /// Whether to ring and notify when a turn ends or needs an answer while you are away.
     #[schemars(transform = harmless)]
     pub notifications: bool,
-    /// Whether wych starts in plain mode, which prints only lines of text, for screen readers.
+    /// Whether wych is in plain mode, which prints only lines of text, for screen readers.
     #[schemars(transform = harmless)]
     pub plain: bool,
     /// Whether the companion is shown, once `/buddy` has hatched it.

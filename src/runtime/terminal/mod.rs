@@ -24,6 +24,7 @@ use tokio::sync::mpsc;
 use wych_widgets::highlight;
 
 pub use self::grid::Grid;
+pub use self::input::Listener;
 pub use self::os::set_echo;
 #[cfg(unix)]
 use self::unix as os;
@@ -53,7 +54,7 @@ pub struct Terminal {
     reports_key_up: bool,
     input: mpsc::Sender<Msg>,
     /// `None` while another program has the terminal.
-    listener: Option<input::Listener>,
+    listener: Option<Listener>,
     /// To print once the screen has been given back.
     pub parting_words: Vec<u8>,
 }
@@ -61,7 +62,7 @@ pub struct Terminal {
 impl Terminal {
     pub fn open(input: mpsc::Sender<Msg>) -> io::Result<Self> {
         modes::enter()?;
-        let listener = Some(input::Listener::start(input.clone())?);
+        let listener = Some(Listener::start(input.clone())?);
         highlight::defer();
         let (cache, shown, canvas, is_aside, parting_words) = Default::default();
         Ok(Self {
@@ -170,7 +171,7 @@ impl Terminal {
     /// Returns the size that the window has by now.
     pub fn reclaim(&mut self) -> io::Result<Msg> {
         modes::enter()?;
-        self.listener = Some(input::Listener::start(self.input.clone())?);
+        self.listener = Some(Listener::start(self.input.clone())?);
         self.forget();
         Ok(resized())
     }
@@ -191,7 +192,7 @@ impl Drop for Terminal {
     }
 }
 
-fn resized() -> Msg {
+pub fn resized() -> Msg {
     let (columns, rows) = size();
     Msg::Resize { columns, rows }
 }

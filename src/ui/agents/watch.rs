@@ -89,6 +89,9 @@ fn parts<'a>(
     let gap = || Text::Lines(vec![Styled::default()]);
     while let Some(message) = messages.next() {
         for block in &message.content {
+            if matches!(block, Block::Text { .. }) && parts.last().is_some_and(|it| *it != gap()) {
+                parts.push(gap());
+            }
             match block {
                 Block::Text { text } if message.role == Role::User => {
                     let leads = [MARK].into_iter().chain(std::iter::repeat("  "));

@@ -18,7 +18,7 @@ impl Frame {
     /// `None` for what needs no answer, such as a blank line.
     pub fn read(piped: &Piped) -> Option<Self> {
         Some(match piped {
-            Piped::Began => return None,
+            Piped::Began | Piped::Image(_) => return None,
             Piped::Text(line) if line.trim().is_empty() => return None,
             Piped::Text(line) => match line.parse() {
                 Ok(object @ Value::Object(_)) => Self::Whole(object),

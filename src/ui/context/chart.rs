@@ -30,6 +30,12 @@ pub fn chart(core: &Core, screen: &Screen) -> Text {
     Text::Lines(lines)
 }
 
+/// The chart's figures, for where there is no screen.
+pub fn breakdown(core: &Core) -> String {
+    let rows = categories(&core.agent).map(|(name, tokens)| format!("{name}: {}", short(tokens)));
+    format!("{}\n{}", usage(core).concat(), rows.join("\n"))
+}
+
 /// The bar, with the categories run together under it.
 pub(super) fn brief(core: &Core, screen: &Screen) -> Vec<Styled> {
     let theme = &screen.theme;
@@ -44,15 +50,20 @@ pub(super) fn brief(core: &Core, screen: &Screen) -> Vec<Styled> {
     vec![headline(core, theme), bar(&slices, screen.look.columns.into()), legend]
 }
 
-fn headline(Core { agent, shared, .. }: &Core, theme: &Theme) -> Styled {
+fn headline(core: &Core, theme: &Theme) -> Styled {
+    let [used, limit] = usage(core);
+    Styled::new(&used, theme.text).with(&limit, theme.dim)
+}
+
+/// How full the window is, and when that leads to a compaction.
+fn usage(Core { agent, shared, .. }: &Core) -> [String; 2] {
     let fill = agent.fill();
     let (used, window) = (short(fill.tokens), short(fill.window));
     let limit = match shared.settings.auto_compact {
         true => format!(" · compacts at {}", short(agent.setup.threshold(&shared.settings))),
         false => " · automatic compaction is off".into(),
     };
-    let used = format!("{used} of {window} tokens ({}%)", fill.percent());
-    Styled::new(&used, theme.text).with(&limit, theme.dim)
+    [format!("{used} of {window} tokens ({}%)", fill.percent()), limit]
 }
 
 /// What fills the window, and last what is free. These are estimates, scaled so that they add up to

@@ -9,7 +9,7 @@ use wych_widgets::text::Styled;
 use wych_widgets::theme::Theme;
 
 pub use browser::{browse, draft_summary, toggle};
-pub use chart::{categories, chart};
+pub use chart::{breakdown, categories, chart};
 pub use cost::cost;
 
 use super::Screen;

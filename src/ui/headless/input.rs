@@ -32,6 +32,8 @@ pub enum Piped {
     Began,
     /// All of the input, or one line of it.
     Text(String),
+    /// All of the input, which is an image, in base64.
+    Image(String),
     /// A line that cannot be used, by its start. The next one is read as usual.
     Skipped {
         head: String,
@@ -58,6 +60,8 @@ pub struct Input {
     give_up_at: Option<Stamp>,
     /// Text, or bare messages, that are acted on together when the input ends.
     gathered: Vec<(Role, String)>,
+    /// That was piped in, for the prompt argument.
+    image: Option<String>,
     lines: usize,
     needs_prompt: bool,
     /// The images of the first step are being loaded.
@@ -73,6 +77,7 @@ impl Input {
             argument,
             give_up_at: (source == Source::StdinIfPrompt).then_some(at + STDIN_PATIENCE),
             gathered: Vec::new(),
+            image: None,
             lines: 0,
             needs_prompt: true,
             is_loading: false,
@@ -100,6 +105,7 @@ impl Input {
             Piped::Text(line) if self.source == Source::StreamJson => self.read_line(&line),
             Piped::Text(text) if text.trim().is_empty() => {}
             Piped::Text(text) => self.gathered.push((Role::User, text)),
+            Piped::Image(image) => self.image = Some(image),
             Piped::Ended => self.close(),
             Piped::Skipped { cause, .. } | Piped::Failed(cause) => {
                 self.reject(format!("Cannot read standard input: {cause}"));
@@ -202,7 +208,10 @@ impl Input {
             _ => self.gathered.push((Role::User, argument)),
         }
         if let Some((_, text)) = self.gathered.pop_if(|(role, _)| *role == Role::User) {
-            self.submit(Submission::of(text));
+            let images = self.image.take().into_iter().collect();
+            self.submit(Submission { images, ..Submission::of(text) });
+        } else if self.image.is_some() {
+            return self.reject("Standard input is an image. Give a prompt with it.".into());
         } else if !self.gathered.is_empty() {
             return self.reject("The last message on standard input must be the user's.".into());
         } else if self.needs_prompt {

@@ -68,7 +68,7 @@ impl Verdict {
             Ending::Finished | Ending::Compacted => (0, "success", "end_turn"),
             Ending::Failed(_) | Ending::Looping(_) => (1, "error_during_execution", "error"),
             Ending::MaxTurns => (2, "error_max_turns", "max_turns"),
-            Ending::MaxBudget => (2, "error_max_budget_usd", "budget"),
+            Ending::MaxBudget | Ending::ShareSpent => (2, "error_max_budget_usd", "budget"),
             Ending::MaxTime => (2, "error_max_time", "max_time"),
             Ending::MaxTokens => (2, "error_max_tokens", "max_tokens"),
             Ending::GoalPaused(_) => (2, "error_goal_paused", "goal_paused"),

@@ -125,6 +125,10 @@ impl Overlays {
         self.0.is_empty()
     }
 
+    pub fn has_on_top<H: Handler>(&self) -> bool {
+        self.0.last().is_some_and(|layer| (&**layer as &dyn Any).is::<(H, H::Widget)>())
+    }
+
     /// The topmost open overlay that `H` handles.
     pub fn find<H: Handler>(&mut self) -> Option<&mut (H, H::Widget)> {
         self.0.iter_mut().rev().find_map(|layer| (&mut **layer as &mut dyn Any).downcast_mut())

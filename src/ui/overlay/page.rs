@@ -62,7 +62,8 @@ impl Text {
         rows
     }
 
-    pub(super) fn spoken(&self) -> String {
+    /// As lines without colour or decoration.
+    pub fn spoken(&self) -> String {
         match self {
             Self::None => String::new(),
             Self::Plain(text) | Self::Markdown(text) | Self::Diff { hunks: text, .. } => {

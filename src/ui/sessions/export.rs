@@ -40,6 +40,10 @@ fn path(target: &str, core: &Core) -> PathBuf {
     }
 }
 
+pub fn exported(path: &Path) -> String {
+    format!("Exported to {}", path.display())
+}
+
 pub fn ask_to_replace(export: Export, screen: &mut Screen) {
     let path = export.path.display().to_string();
     let job = Job::Export(Export { may_replace: true, ..export });

@@ -2,6 +2,7 @@
 
 pub mod browser;
 mod confirm;
+pub mod errand;
 pub mod export;
 
 use super::Screen;

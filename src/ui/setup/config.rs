@@ -2,29 +2,21 @@
 
 use serde_json::Value;
 
+use super::editable::{self, Choice, Editable};
 use crate::agent::Core;
 use crate::domain::settings::schema::{self, SCHEMA};
 use crate::domain::settings::{Change, Edit, Scope, lookup};
 use crate::domain::setup::Job;
 use crate::ui::Screen;
-use crate::ui::overlay::{Cx, Entered, Field, Flow, Handler, Item, Picked, Picker};
+use crate::ui::overlay::{Field, Item, Picker};
 
 pub fn open(core: &Core, screen: &mut Screen) {
-    let picker = Picker::new("Settings", items(core)).accept("changes").key("Ctrl+D", "resets");
-    screen.overlays.open(picker, Choose);
+    let picker = Picker::new("Settings", Setting::items(core));
+    editable::open(picker.accept("changes").key("Ctrl+D", "resets"), screen);
 }
 
 pub fn help(key: &str) -> String {
     SCHEMA["properties"][key]["description"].as_str().unwrap_or_default().replace('\n', " ")
-}
-
-fn items(core: &Core) -> Vec<Item<&'static str>> {
-    let all = values(core);
-    let item = |(key, _)| {
-        let preview = format!("{}\n{}", help(key), source(key, core));
-        Item::new(key, key).detail(shown(&all[key])).preview(preview)
-    };
-    schema::keys(&SCHEMA).map(item).collect()
 }
 
 fn values(core: &Core) -> Value {
@@ -76,55 +68,37 @@ fn change(change: Change, core: &mut Core) -> Result<String, String> {
     Ok(describe(&key, core)? + &later.unwrap_or_default())
 }
 
-#[derive(Debug)]
-struct Choose;
+#[derive(Clone, Debug)]
+struct Setting(&'static str);
 
-impl Handler for Choose {
-    type Widget = Picker<&'static str>;
-
-    fn handle(&mut self, picked: Picked<&'static str>, cx: Cx<Self>) -> Flow {
-        let Cx { widget, core, screen } = cx;
-        let result = match picked {
-            Picked::Chosen(key) => match &values(core)[key] {
-                Value::Bool(is_on) => change(Change::set(key, !is_on), core),
-                Value::Object(_) => Err(format!("Use /config {key}.KEY VALUE, or edit the file.")),
-                value => {
-                    let field = Field::new(key).intro(help(key)).text(&shown(value));
-                    screen.overlays.open(field, Enter(key));
-                    return Flow::Stay;
-                }
-            },
-            // One key must not wipe out a list of rules.
-            Picked::Pressed(_, key) if values(core)[key].is_object() => {
-                Err(format!("To remove all of it, use /config unset {key}."))
-            }
-            Picked::Pressed(_, key) => reset(key, core),
-            Picked::Cancelled => return Flow::Close,
-            _ => return Flow::Stay,
+impl Editable for Setting {
+    fn items(core: &Core) -> Vec<Item<Self>> {
+        let all = values(core);
+        let item = |(key, _)| {
+            let preview = format!("{}\n{}", help(key), source(key, core));
+            Item::new(key, Self(key)).detail(shown(&all[key])).preview(preview)
         };
-        super::report(result, screen);
-        widget.set_items(items(core));
-        Flow::Stay
+        schema::keys(&SCHEMA).map(item).collect()
     }
-}
 
-#[derive(Debug)]
-struct Enter(&'static str);
+    fn choose(&self, core: &mut Core) -> Choice {
+        let key = self.0;
+        Choice::Made(match &values(core)[key] {
+            Value::Bool(is_on) => change(Change::set(key, !is_on), core),
+            Value::Object(_) => Err(format!("Use /config {key}.KEY VALUE, or edit the file.")),
+            value => return Choice::Ask(Field::new(key).intro(help(key)).text(&shown(value))),
+        })
+    }
 
-impl Handler for Enter {
-    type Widget = Field;
+    fn enter(&self, text: &str, core: &mut Core) -> Result<String, String> {
+        if text.is_empty() { reset(self.0, core) } else { set(self.0, text, core) }
+    }
 
-    fn handle(&mut self, entered: Entered, Cx { widget, core, screen }: Cx<Self>) -> Flow {
-        let Entered::Text(text) = entered else { return Flow::Close };
-        let result = if text.is_empty() { reset(self.0, core) } else { set(self.0, &text, core) };
-        if let Err(why) = result {
-            widget.error = Some(why);
-            return Flow::Stay;
+    fn remove(self, core: &mut Core) -> Result<String, String> {
+        match values(core)[self.0] {
+            // One key must not wipe out a list of rules.
+            Value::Object(_) => Err(format!("To remove all of it, use /config unset {}.", self.0)),
+            _ => reset(self.0, core),
         }
-        super::report(result, screen);
-        if let Some((_, picker)) = screen.overlays.find::<Choose>() {
-            picker.set_items(items(core));
-        }
-        Flow::Close
     }
 }

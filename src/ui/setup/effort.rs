@@ -13,6 +13,13 @@ pub fn levels(core: &Core) -> impl Iterator<Item = Item<Level>> {
     })
 }
 
+pub fn list(core: &Core) -> String {
+    let line = |it: Item<_>| {
+        format!("{} {}: {}", if it.is_current { '*' } else { ' ' }, it.label, it.detail)
+    };
+    levels(core).map(line).collect::<Vec<_>>().join("\n")
+}
+
 pub fn open(core: &Core, screen: &mut Screen) {
     screen.overlays.open(Picker::menu("Effort", levels(core)), Choose);
 }

@@ -1,6 +1,7 @@
 //! The screens on which the user sets wych up, and what becomes of the executor's answers to them.
 
 pub mod config;
+mod editable;
 pub mod effort;
 pub mod models;
 pub mod permissions;

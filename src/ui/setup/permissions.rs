@@ -2,12 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
+use super::editable::{self, Choice, Editable};
 use crate::agent::Core;
 use crate::domain::settings::{Change, Edit, FOLDERS, PERMISSIONS, Scope};
 use crate::policy::Rule;
 use crate::policy::settings::{List, remove_last};
 use crate::ui::Screen;
-use crate::ui::overlay::{Cx, Entered, Field, Flow, Handler, Item, Picked, Picker};
+use crate::ui::overlay::{Field, Item, Picker};
 
 #[derive(Clone, Debug, PartialEq)]
 enum Entry {
@@ -23,11 +24,11 @@ enum Entry {
 }
 
 pub fn open(core: &Core, screen: &mut Screen) {
-    let picker = Picker::new("Permissions", items(core))
+    let picker = Picker::new("Permissions", Entry::items(core))
         .intro(format!("The mode is {}. Deny beats ask beats allow.", core.shared.policy.mode))
         .accept("adds or saves")
         .key("Ctrl+D", "removes");
-    screen.overlays.open(picker, Choose);
+    editable::open(picker, screen);
 }
 
 fn unsaved(core: &Core) -> Vec<(List, Rule)> {
@@ -35,29 +36,6 @@ fn unsaved(core: &Core) -> Vec<(List, Rule)> {
     policy.disown(&core.layers.files, &core.found);
     let rules = |list| policy.list(list).iter().map(move |rule| (list, rule.clone()));
     List::ALL.into_iter().flat_map(rules).collect()
-}
-
-fn items(core: &Core) -> Vec<Item<Entry>> {
-    let mut items = Vec::new();
-    for (list, rule) in unsaved(core) {
-        let label = format!("{:<6} {rule}", list.name());
-        items.push(Item::new(label, Entry::Unsaved(list, rule)).detail("this run only"));
-    }
-    for list in List::ALL.map(List::name).into_iter().chain([FOLDERS]) {
-        for file in &core.layers.files {
-            let (scope, path) = (file.scope, &file.path);
-            let place = file.project.as_ref().and_then(|it| path.strip_prefix(it).ok());
-            items.extend(file.permissions(list).map(|text| {
-                let entry = Entry::Saved { scope, path: path.clone(), list, text: text.into() };
-                let kind = if list == FOLDERS { "folder" } else { list };
-                Item::new(format!("{kind:<6} {text}"), entry)
-                    .detail(place.unwrap_or(path).display().to_string())
-            }));
-        }
-    }
-    let new = |list: List| Item::new(format!("New {} rule…", list.name()), Entry::New(list));
-    items.extend(List::ALL.map(new));
-    items
 }
 
 fn edit(scope: Scope, list: &str, edit: Edit, core: &mut Core) -> Result<(), String> {
@@ -83,31 +61,13 @@ pub fn save_all(core: &mut Core) -> Result<String, String> {
 
 /// Removes the rule or folder that is written as `text`, wherever it is.
 pub fn remove_named(text: &str, core: &mut Core) -> Result<String, String> {
-    let named = items(core).into_iter().map(|item| item.value).filter(|entry| match entry {
+    let named = Entry::items(core).into_iter().map(|item| item.value).filter(|entry| match entry {
         Entry::Unsaved(_, rule) => rule.to_string() == text,
         Entry::Saved { text: saved, .. } => saved == text,
         Entry::New(_) => false,
     });
-    let lines = named.map(|entry| remove(entry, core)).collect::<Result<Vec<_>, _>>()?;
+    let lines = named.map(|entry| entry.remove(core)).collect::<Result<Vec<_>, _>>()?;
     if lines.is_empty() { Err(format!("There is no rule {text}.")) } else { Ok(lines.join("\n")) }
-}
-
-fn remove(entry: Entry, core: &mut Core) -> Result<String, String> {
-    match entry {
-        Entry::Unsaved(list, rule) => {
-            remove_last(core.shared.policy.list_mut(list), &rule);
-            core.reconsider();
-            Ok(format!("Removed {rule}."))
-        }
-        Entry::Saved { scope: Scope::Claude | Scope::Given, path, .. } => {
-            Err(format!("wych never writes {}. Edit it, then /config reload.", path.display()))
-        }
-        Entry::Saved { scope, path, list, text } => {
-            edit(scope, list, Edit::Remove(text.as_str().into()), core)?;
-            Ok(format!("Removed {text} from {}.", path.display()))
-        }
-        Entry::New(_) => Err("Select a rule to remove.".into()),
-    }
 }
 
 /// `folder` exists, and has its symlinks resolved.
@@ -118,42 +78,63 @@ pub(super) fn add_folder(folder: &Path, core: &mut Core) -> Result<String, Strin
     Ok(format!("Added {text} to this project's workspace. /permissions removes it."))
 }
 
-#[derive(Debug)]
-struct Choose;
-
-impl Handler for Choose {
-    type Widget = Picker<Entry>;
-
-    fn handle(&mut self, picked: Picked<Entry>, Cx { widget, core, screen }: Cx<Self>) -> Flow {
-        let result = match picked {
-            Picked::Chosen(Entry::New(list)) => {
-                let field = Field::new(format!("New {} rule", list.name()));
-                screen.overlays.open(field.placeholder("Bash(cargo test *)"), Enter(list));
-                return Flow::Stay;
-            }
-            Picked::Chosen(Entry::Unsaved(list, rule)) => add(list, &rule.to_string(), core),
-            Picked::Pressed(_, entry) => remove(entry, core),
-            Picked::Cancelled => return Flow::Close,
-            _ => return Flow::Stay,
-        };
-        super::report(result, screen);
-        widget.set_items(items(core));
-        Flow::Stay
-    }
-}
-
-#[derive(Debug)]
-struct Enter(List);
-
-impl Handler for Enter {
-    type Widget = Field;
-
-    fn handle(&mut self, entered: Entered, Cx { widget, core, screen }: Cx<Self>) -> Flow {
-        let Entered::Text(text) = entered else { return Flow::Close };
-        widget.error = add(self.0, &text, core).err();
-        if let Some((_, picker)) = screen.overlays.find::<Choose>() {
-            picker.set_items(items(core));
+impl Editable for Entry {
+    fn items(core: &Core) -> Vec<Item<Self>> {
+        let mut items = Vec::new();
+        for (list, rule) in unsaved(core) {
+            let label = format!("{:<6} {rule}", list.name());
+            items.push(Item::new(label, Self::Unsaved(list, rule)).detail("this run only"));
         }
-        if widget.error.is_some() { Flow::Stay } else { Flow::Close }
+        for list in List::ALL.map(List::name).into_iter().chain([FOLDERS]) {
+            for file in &core.layers.files {
+                let (scope, path) = (file.scope, &file.path);
+                let place = file.project.as_ref().and_then(|it| path.strip_prefix(it).ok());
+                items.extend(file.permissions(list).map(|text| {
+                    let entry = Self::Saved { scope, path: path.clone(), list, text: text.into() };
+                    let kind = if list == FOLDERS { "folder" } else { list };
+                    Item::new(format!("{kind:<6} {text}"), entry)
+                        .detail(place.unwrap_or(path).display().to_string())
+                }));
+            }
+        }
+        let new = |list: List| Item::new(format!("New {} rule…", list.name()), Self::New(list));
+        items.extend(List::ALL.map(new));
+        items
+    }
+
+    fn choose(&self, core: &mut Core) -> Choice {
+        match self {
+            Self::New(list) => {
+                let field = Field::new(format!("New {} rule", list.name()));
+                Choice::Ask(field.placeholder("Bash(cargo test *)"))
+            }
+            Self::Unsaved(_, rule) => Choice::Made(self.enter(&rule.to_string(), core)),
+            Self::Saved { .. } => Choice::Nothing,
+        }
+    }
+
+    fn enter(&self, text: &str, core: &mut Core) -> Result<String, String> {
+        match self {
+            Self::New(list) | Self::Unsaved(list, _) => add(*list, text, core),
+            Self::Saved { .. } => Err("That rule is saved already.".into()),
+        }
+    }
+
+    fn remove(self, core: &mut Core) -> Result<String, String> {
+        match self {
+            Self::Unsaved(list, rule) => {
+                remove_last(core.shared.policy.list_mut(list), &rule);
+                core.reconsider();
+                Ok(format!("Removed {rule}."))
+            }
+            Self::Saved { scope: Scope::Claude | Scope::Given, path, .. } => {
+                Err(format!("wych never writes {}. Edit it, then /config reload.", path.display()))
+            }
+            Self::Saved { scope, path, list, text } => {
+                edit(scope, list, Edit::Remove(text.as_str().into()), core)?;
+                Ok(format!("Removed {text} from {}.", path.display()))
+            }
+            Self::New(_) => Err("Select a rule to remove.".into()),
+        }
     }
 }

@@ -165,6 +165,29 @@ fn each_split_of_the_budget_is_kept() {
 }
 
 #[test]
+fn a_spent_share_is_named_to_the_manager_and_to_the_user() {
+    let split = json!({ "budget": 0.1, "budget_split": "percentage:90", "concurrent": 1 });
+    let mut wych = managed(split);
+    wych.submit("lead");
+    wych.delegate("lead", &["one", "two"]);
+    wych.answer(vec![tool_call("a", "NoSuchTool", json!({}))]);
+    let history = format!("{:?}", wych.state().core.agent.history());
+    assert_eq!(history.matches("its share of the budget is spent").count(), 2);
+    assert_eq!(history.matches("Start none").count(), 1);
+    let screen = wych.screen();
+    assert!(screen.contains("the manager has no budget left") && !screen.contains("Start none"));
+}
+
+#[test]
+fn a_model_that_cannot_be_used_is_named_before_it_is_enabled() {
+    let provider = Provider::script([]);
+    let sandbox = Sandbox::new(&provider);
+    command(&sandbox, "configure manager-model opus").unwrap();
+    let status = command(&sandbox, "configure executor-model gemini/any").unwrap();
+    assert!(status.contains("are off") && status.contains("GEMINI_API_KEY"), "{status}");
+}
+
+#[test]
 fn disabling_gives_the_model_and_the_tools_back() {
     let mut wych = managed(json!({}));
     wych.submit("lead");

@@ -168,3 +168,19 @@ fn ignored_files_are_named_and_an_entry_with_nothing_else_keeps_its_worktree() {
     assert!(said.contains("Not kept, as git ignores it: ignored."), "{said}");
     assert!(said.contains("Git ignores all that it made") && leftovers(&sandbox) == 2, "{said}");
 }
+
+#[test]
+fn the_models_may_have_spaces_between_them_or_follow_the_task() {
+    for line in [
+        "/tournament --models haiku, claude-opus-4-6 add a --models flag",
+        "/tournament add a --models flag --models=haiku,claude-opus-4-6",
+    ] {
+        let provider = contest(say(RULING), say("Did it."));
+        let run = dirty(&provider).run(&["-p", line, "--yolo"]);
+        assert_eq!(run.code, Some(0), "{run:?}");
+        let second = last(&provider, "-2 (in");
+        let told = second.user_texts().concat();
+        assert_eq!(second.body["model"], "claude-opus-4-6");
+        assert!(told.contains("add a --models flag") && !told.contains("haiku"), "{told}");
+    }
+}

@@ -73,6 +73,9 @@ fn a_question_mark_is_help_only_in_an_empty_draft() {
     assert!(wych.screen().contains("─ Keys"));
     wych.type_text("?why?");
     assert_eq!(wych.draft(), "?why?");
+    wych.press("Ctrl+U");
+    wych.type_text("?quick");
+    assert!(wych.draft() == "quick" && !wych.screen().contains("─ Keys"));
 }
 
 #[test]

@@ -104,3 +104,37 @@ fn a_refusal_is_told_without_the_models_orders() {
     enter(&mut wych, "3");
     assert!(printed(&wych).contains("Not run: the user declined.\n"));
 }
+
+#[test]
+fn the_setting_switches_a_running_terminal_both_ways() {
+    let provider = Provider::script([say("One."), say("Two.")]);
+    let sandbox = Sandbox::new(&provider);
+    let mut pty = Pty::wych(&sandbox, &[]);
+    pty.submit("/config plain true");
+    pty.wait_for("Ctrl+D quits");
+    assert!(pty.is_cooked() && !pty.screen().alternate_screen());
+    pty.submit("first");
+    pty.wait_for("wych: One.");
+    pty.send("/config plain false\r");
+    pty.wait_for("◆ One.");
+    pty.submit("second");
+    pty.wait_for("◆ Two.");
+    assert_eq!(provider.requests()[1].user_texts().last(), Some(&"second"));
+}
+
+#[test]
+fn another_program_gets_the_lines_while_it_has_the_terminal() {
+    let provider = Provider::script([say("Back.")]);
+    let sandbox = Sandbox::new(&provider);
+    let mut pty = Pty::start(&sandbox, Sandbox::BINARY, &["--plain"]);
+    pty.wait_for("Ctrl+D quits");
+    pty.send("!!echo > ready; head -n 1 > heard\r");
+    sandbox.wait_for_line("ready");
+    pty.send("mine\r");
+    assert_eq!(sandbox.wait_for_line("heard"), "mine");
+    pty.wait_for("Enter returns to wych");
+    pty.send("\r");
+    pty.wait("the prompt", |screen| screen.contents().trim_end().ends_with('>'));
+    pty.send("hello\r");
+    pty.wait_for("wych: Back.");
+}

@@ -136,3 +136,13 @@ fn a_model_without_vision_is_never_sent_an_image() {
     assert!(run.stderr.contains("does not take images"), "{run:?}");
     assert!(!provider.request(1).raw.contains(&encoded));
 }
+
+#[test]
+fn a_piped_image_goes_with_the_prompt() {
+    let (provider, (bytes, encoded)) = (Provider::script([say("A square.")]), png(8));
+    let sandbox = crate::harness::Sandbox::new(&provider);
+    assert!(sandbox.pipe(&["-p"], &bytes).stderr.contains("Give a prompt"));
+    assert!(sandbox.pipe(&["what is it?"], &bytes[..40]).stderr.contains("damaged"));
+    assert_eq!(sandbox.pipe(&["what is it?"], &bytes).stdout, "A square.\n");
+    assert!(provider.requests()[0].raw.contains(&encoded));
+}

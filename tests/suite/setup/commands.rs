@@ -70,6 +70,7 @@ fn the_fallback_takes_one_turn_after_three_failures() {
         wych.wait(2000);
     }
     assert_eq!(last_model(&wych), "claude-haiku-4-5");
+    assert!(wych.screen().contains("! Using anthropic/claude-haiku-4-5 for this turn: Overloaded"));
     wych.answer(vec![Block::text("ok")]);
     wych.submit("again");
     assert_eq!(last_model(&wych), "claude-sonnet-4-6");

@@ -285,7 +285,7 @@ impl Core {
         let has_choice = tournament.entries.iter().any(|entry| entry.work().is_some());
         let ending = match tournament.pick().map(|entry| entry.number) {
             _ if is_stopping => Ending::Cancelled,
-            _ if !has_choice && !self.shared.may_spend() => Ending::MaxBudget,
+            _ if !has_choice && let Some(ending) = self.shared.overspent() => ending,
             _ if !has_choice => Ending::Failed("No contestant changed anything.".into()),
             _ if self.shared.can_ask => Ending::Finished,
             Some(number) => return self.start_applying(number),

@@ -156,7 +156,7 @@ impl Invariants {
         self.reached.extend(child.ending().and_then(|ending| match ending {
             Ending::Cancelled => Some("cancelled child"),
             Ending::Failed(_) => Some("failed child"),
-            Ending::MaxBudget => Some("a child runs out of money"),
+            Ending::MaxBudget | Ending::ShareSpent => Some("a child runs out of money"),
             Ending::MaxTurns => Some("turn limit"),
             _ => None,
         }));
