@@ -11,7 +11,8 @@ const MIN_GUESSED_CHARS: usize = 6;
 /// What comes of `words`, unless they are a prompt.
 pub fn catch(words: &[String]) -> Option<Result<u8, String>> {
     let (first, rest) = words.split_first()?;
-    if first != "help" && !rest.is_empty() {
+    let is_lone_word = rest.is_empty() && first.chars().all(char::is_alphabetic);
+    if first != "help" && !is_lone_word {
         return None;
     }
     let mut wych = Cli::command();
