@@ -14,6 +14,8 @@ use crate::mock::Provider;
 
 pub struct Sandbox {
     _root: TempDir,
+    /// What [`spawn`](Self::spawn) starts.
+    pub binary: PathBuf,
     pub home: PathBuf,
     pub project: PathBuf,
     pub env: Vec<(String, String)>,
@@ -47,7 +49,7 @@ impl Sandbox {
             ("WYCH_NO_PROBE", "1"),
         ];
         let env = env.map(|(name, value)| (name.to_owned(), value.to_owned())).into();
-        Self { _root: root, home, project, env }
+        Self { _root: root, binary: Self::BINARY.into(), home, project, env }
     }
 
     pub fn new(provider: &Provider) -> Self {
@@ -83,9 +85,14 @@ impl Sandbox {
 
     /// Starts wych with all three streams piped.
     pub fn spawn(&self, args: &[&str]) -> Child {
-        let mut command = Command::new(Self::BINARY);
+        self.command(args).spawn().unwrap()
+    }
+
+    pub fn command(&self, args: &[&str]) -> Command {
+        let mut command = Command::new(&self.binary);
         command.args(args).current_dir(&self.project).env_clear().envs(self.env.iter().cloned());
-        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap()
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        command
     }
 
     pub fn run(&self, args: &[&str]) -> Finished {

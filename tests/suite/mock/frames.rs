@@ -72,6 +72,26 @@ pub fn render(request: &Request, answer: &Answer, serial: usize) -> Vec<Frame> {
     frames
 }
 
+impl Answer {
+    /// Written out in Messages beforehand, so that sending it takes no time.
+    #[allow(dead_code, reason = "for benchmarks")]
+    pub fn rendered(self, serial: usize) -> Self {
+        let (path, headers, raw, connection) = Default::default();
+        let body = json!({ "model": "rendered" });
+        let request = Request { api: Api::AnthropicMessages, path, headers, raw, body, connection };
+        let mut steps = Vec::new();
+        for frame in render(&request, &self, serial) {
+            match (frame, steps.last_mut()) {
+                (Frame::Bytes(bytes), Some(Step::Raw(last))) => last.extend_from_slice(&bytes),
+                (Frame::Bytes(bytes), _) => steps.push(Step::Raw(bytes)),
+                (Frame::Stall(gate), _) => steps.push(Step::Stall(gate)),
+                (Frame::HangUp, _) => steps.push(Step::HangUp),
+            }
+        }
+        Self { steps, ..self }
+    }
+}
+
 fn line(data: Value) -> Frame {
     Frame::Bytes(format!("{data}\n").into())
 }

@@ -17,6 +17,7 @@ mod request;
 mod responses;
 mod server;
 pub mod strict;
+pub mod tls;
 pub mod vendors;
 
 use std::sync::Arc;
@@ -41,12 +42,18 @@ impl Provider {
     /// Gives these answers in order. One request more is a failure.
     pub fn script(answers: impl IntoIterator<Item = Answer>) -> Self {
         let mut answers = Vec::from_iter(answers).into_iter();
-        Self(Server::start(Box::new(move |_| answers.next())))
+        Self(Server::start(Box::new(move |_| answers.next()), true))
     }
 
     /// Works out each answer from its request.
     pub fn new(mut answer: impl FnMut(&Request) -> Answer + Send + 'static) -> Self {
-        Self(Server::start(Box::new(move |request| Some(answer(request)))))
+        Self(Server::start(Box::new(move |request| Some(answer(request))), true))
+    }
+
+    /// The same, for timing: a request's body is not parsed, and nothing is checked or kept.
+    #[allow(dead_code, reason = "for benchmarks")]
+    pub fn hasty(mut answer: impl FnMut(&Request) -> Answer + Send + 'static) -> Self {
+        Self(Server::start(Box::new(move |request| Some(answer(request))), false))
     }
 
     /// The base address; Chat Completions also takes it with `/v1`.

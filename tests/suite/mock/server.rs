@@ -29,6 +29,7 @@ pub struct Server {
     log: Mutex<Log>,
     script: Mutex<Script>,
     stopped: AtomicBool,
+    is_strict: bool,
 }
 
 #[derive(Default)]
@@ -40,11 +41,12 @@ pub struct Log {
 }
 
 impl Server {
-    pub fn start(script: Script) -> Arc<Self> {
+    pub fn start(script: Script, is_strict: bool) -> Arc<Self> {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
         let (arrived, log, stopped) = Default::default();
         let address = listener.local_addr().unwrap();
-        let server = Arc::new(Self { address, arrived, log, script: Mutex::new(script), stopped });
+        let script = Mutex::new(script);
+        let server = Arc::new(Self { address, arrived, log, script, stopped, is_strict });
         let shared = Arc::clone(&server);
         thread::spawn(move || {
             let streams =
@@ -72,11 +74,17 @@ impl Server {
         stream.set_nodelay(true)?;
         let mut reader = BufReader::new(stream);
         loop {
-            let request = read_request(&mut reader, connection)?;
+            let mut request = read_request(&mut reader, connection)?;
             if request.raw.is_empty() || request.path.ends_with("/api/show") {
                 respond(&mut BufWriter::new(stream), &request, &self.fact(&request), 0)?;
                 continue;
             }
+            if !self.is_strict {
+                let answer = self.script.lock().unwrap()(&request).unwrap();
+                respond(&mut BufWriter::new(stream), &request, &answer, 0)?;
+                continue;
+            }
+            request.body = serde_json::from_str(&request.raw).unwrap_or_default();
             let answer = self.answer(&request).unwrap_or_else(|(status, why)| {
                 self.log().refusals.push(why.clone());
                 http_error(status, &why)
@@ -144,10 +152,9 @@ fn read_request(reader: &mut BufReader<&TcpStream>, connection: usize) -> io::Re
     let mut bytes =
         vec![0; headers.get("content-length").map_or(0, |length| length.parse().unwrap())];
     reader.read_exact(&mut bytes)?;
-    let raw = String::from_utf8(bytes).unwrap();
+    let raw = String::from_utf8(bytes).unwrap_or_else(|_| "not text".into());
     let api = PATHS.iter().find(|it| path.ends_with(it.0)).map_or(Api::ChatCompletions, |it| it.1);
-    let body = serde_json::from_str(&raw).unwrap_or_default();
-    Ok(Request { api, path, headers, raw, body, connection })
+    Ok(Request { api, path, headers, raw, body: serde_json::Value::Null, connection })
 }
 
 /// An error closes the connection.

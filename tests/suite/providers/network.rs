@@ -2,15 +2,12 @@
 
 use std::io::{Read, Write};
 use std::net::TcpListener;
-use std::sync::Arc;
 
-use rcgen::{BasicConstraints, CertificateParams, CertifiedIssuer, DnType, IsCa, KeyPair};
-use rustls::pki_types::PrivatePkcs8KeyDer;
-use rustls::{ServerConfig, ServerConnection, StreamOwned};
+use rustls::{ServerConnection, StreamOwned};
 use wych::domain::Api;
 
 use crate::harness::Sandbox;
-use crate::mock::{Provider, say};
+use crate::mock::{Provider, say, tls};
 
 #[test]
 fn a_proxy_is_used_for_every_server_but_one_on_this_machine() {
@@ -27,20 +24,7 @@ fn a_proxy_is_used_for_every_server_but_one_on_this_machine() {
 
 /// Serves one reply over TLS to anyone. Returns its address and its authority's certificate.
 fn secure_server() -> (String, String) {
-    let mut params = CertificateParams::default();
-    params.is_ca = IsCa::Ca(BasicConstraints::Unconstrained);
-    params.distinguished_name.push(DnType::CommonName, "Test authority");
-    let authority = CertifiedIssuer::self_signed(params, KeyPair::generate().unwrap()).unwrap();
-    let key = KeyPair::generate().unwrap();
-    let leaf =
-        CertificateParams::new(["127.0.0.1".to_owned()]).unwrap().signed_by(&key, &authority);
-    let key = PrivatePkcs8KeyDer::from(key.serialize_der()).into();
-    #[allow(deprecated, reason = "ring is the provider that wych is built with")]
-    let config =
-        ServerConfig::builder_with_provider(rustls::crypto::ring::default_provider().into());
-    let config = config.with_safe_default_protocol_versions().unwrap().with_no_client_auth();
-    let config = Arc::new(config.with_single_cert(vec![leaf.unwrap().der().clone()], key).unwrap());
-
+    let (config, authority) = tls::certified();
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
     let address = format!("https://{}", listener.local_addr().unwrap());
     let body = "data: {\"choices\":[{\"delta\":{\"content\":\"Safe.\"}}]}\n\ndata: [DONE]\n\n";
@@ -58,7 +42,7 @@ fn secure_server() -> (String, String) {
             }
         }
     });
-    (address, authority.pem())
+    (address, authority)
 }
 
 #[test]
