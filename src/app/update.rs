@@ -100,6 +100,10 @@ impl State {
                 }
             }
         }
+        // A run of one prompt may well end before it could gain by this.
+        if !matches!(&self.front, Front::Headless(headless) if !headless.is_driven()) {
+            cmds.extend(core.prepare_checkpoints());
+        }
         sessions::rest(core, &self.front, cmds);
     }
 }

@@ -13,6 +13,11 @@ pub enum Job {
         op: OpId,
         watch: Watch,
     },
+    /// Starts on the first checkpoint of a folder, if that would take long. It has no answer.
+    Prepare {
+        folder: PathBuf,
+        max_bytes: u64,
+    },
     /// Reads a whole session from its files.
     Load(SessionId),
     Work {

@@ -190,6 +190,7 @@ impl Loop {
             }
             None => {}
         }
+        self.pace.finish(frame);
     }
 
     fn execute(&mut self, cmd: Cmd) -> io::Result<()> {

@@ -1,7 +1,9 @@
 //! Makes checkpoints around operations, and runs the jobs on them, all off the loop's thread.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::thread;
+use std::time::Duration;
 
 use parking_lot::Mutex;
 use tokio::sync::mpsc;
@@ -21,6 +23,12 @@ use crate::tools::hidden;
 const FULL: &str = "This folder is too large for a whole checkpoint, so what commands do in part \
     of it cannot be undone. Ignore more folders in .gitignore, or raise checkpoint_limit_mb.";
 
+/// A git index of this size lists some 2,500 files, which take over 0.1 s to copy.
+const LARGE_INDEX_BYTES: u64 = 256 << 10;
+/// Copying ahead goes on for this long at a time, and then lets any other work have the store.
+const SLICE: Duration = Duration::from_millis(100);
+const PAUSE: Duration = Duration::from_millis(5);
+
 #[derive(Clone)]
 pub struct Checkpoints(Arc<Mutex<Store>>);
 
@@ -32,6 +40,19 @@ impl Checkpoints {
     ) -> Result<T, String> {
         // A panic rolls its transaction back.
         work(&mut self.0.lock()).map_err(|it| it.to_string())
+    }
+
+    /// Only for a large repository: any other folder is quick to copy, or may be no project at all.
+    fn prepare(self, folder: PathBuf, max_bytes: u64) {
+        let index = folder.ancestors().find_map(|it| it.join(".git/index").metadata().ok());
+        if index.is_some_and(|index| index.len() >= LARGE_INDEX_BYTES) {
+            // Nothing waits for it, and the checkpoint itself will report any failure.
+            drop(thread::Builder::new().spawn(move || {
+                while self.with(|store| store.prepare(&folder, max_bytes, SLICE)) == Ok(true) {
+                    thread::sleep(PAUSE);
+                }
+            }));
+        }
     }
 
     async fn aside<T: Send + 'static>(
@@ -103,6 +124,7 @@ pub fn run(job: Job, sessions: sessions::Store, executor: &mut Executor) {
     let tell = |result: Result<_, _>| Msg::Undo(result.unwrap_or_else(Done::Failed));
     match job {
         Job::Watch { op, watch } => executor.undo.watch = Some((op, watch)),
+        Job::Prepare { folder, max_bytes } => checkpoints.prepare(folder, max_bytes),
         Job::Load(id) => {
             let unread = |error| format!("Cannot read this session's files: {error}");
             executor.blocking(

@@ -29,6 +29,7 @@ pub struct Undo {
     pub kept: BTreeSet<u64>,
     /// The last warning, which is not repeated.
     warned: String,
+    is_prepared: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -130,11 +131,27 @@ impl Core {
         let watch = Watch {
             session: self.record.meta.id.clone(),
             prompt: self.agent.last_sent().unwrap_or(self.now),
-            max_bytes: self.shared.settings.checkpoint_limit_mb.saturating_mul(1 << 20),
+            max_bytes: self.max_checkpoint_bytes(),
             scope,
             is_apart,
         };
         (watch.max_bytes > 0 && !is_empty).then_some(Cmd::Undo(Job::Watch { op, watch }))
+    }
+
+    /// Has the project copied while the model thinks, the first time that it may go on to change it.
+    pub fn prepare_checkpoints(&mut self) -> Option<Cmd> {
+        let (policy, max_bytes) = (&self.shared.policy, self.max_checkpoint_bytes());
+        let is_due = !self.undo.is_prepared
+            && max_bytes > 0
+            && policy.mode != crate::policy::Mode::Plan
+            && self.agent.request().is_some();
+        let folder = policy.workspace.first().filter(|_| is_due)?.clone();
+        self.undo.is_prepared = true;
+        Some(Cmd::Undo(Job::Prepare { folder, max_bytes }))
+    }
+
+    fn max_checkpoint_bytes(&self) -> u64 {
+        self.shared.settings.checkpoint_limit_mb.saturating_mul(1 << 20)
     }
 
     /// The checkpoint that has to come before `cmd`, if that runs a call which may change files.

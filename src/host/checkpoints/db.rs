@@ -15,7 +15,12 @@ pub type Hash = u128;
 /// Another wych may be taking its first look at a large folder.
 const PATIENCE: Duration = Duration::from_secs(60);
 
+/// Binding content copies it, so from this size on it pays to ask first whether it is there.
+const LARGE_BYTES: usize = 64 << 10;
+
 const SCHEMA: &str = "
+    -- Several source files to a page: a third less time and a fifth less disk than the default.
+    PRAGMA page_size = 16384;
     PRAGMA auto_vacuum = FULL;
     PRAGMA journal_mode = WAL;
     BEGIN;
@@ -123,7 +128,10 @@ impl Db<'_> {
 
     pub fn put(self, content: &[u8]) -> Result<Hash> {
         let hash = xxh3_128(content);
-        self.run("INSERT OR IGNORE INTO blobs VALUES (?, ?)", (hash.to_le_bytes(), content))?;
+        let (key, sql) = (hash.to_le_bytes(), "SELECT 1 FROM blobs WHERE hash = ?");
+        if content.len() < LARGE_BYTES || self.number(sql, [key])?.is_none() {
+            self.run("INSERT OR IGNORE INTO blobs VALUES (?, ?)", (key, content))?;
+        }
         Ok(hash)
     }
 

@@ -68,7 +68,7 @@ impl Store {
             };
             let (mut trees, mut is_full) = (Vec::new(), false);
             for root in &watch.scope.folders {
-                let scanned = local.look(root, watch.max_bytes, cancel, db)?;
+                let scanned = local.look(root, watch.max_bytes, cancel, None, db)?;
                 start(root, Some(scanned.tree.id), None)?;
                 is_full |= scanned.is_full;
                 trees.push((root, scanned.tree));
@@ -87,6 +87,19 @@ impl Store {
             }
             local.running.insert(step);
             Ok(Begun { step, is_full })
+        })
+    }
+
+    /// Does about `slice` of the copying that the first checkpoint of `root` would have to do, and
+    /// says whether there is more.
+    pub fn prepare(&mut self, root: &Path, max_bytes: u64, slice: Duration) -> Result<bool> {
+        self.transact(|db, local| {
+            let until = Some(now() + slice.as_millis() as i64);
+            let scanned = local.look(root, max_bytes, &CancellationToken::new(), until, db)?;
+            if !scanned.is_unfinished {
+                sweep::keep_within(max_bytes, db)?;
+            }
+            Ok(scanned.is_unfinished)
         })
     }
 
@@ -125,12 +138,13 @@ impl Local {
         root: &Path,
         max_bytes: u64,
         cancel: &CancellationToken,
+        until: Option<i64>,
         db: Db,
     ) -> Result<Scanned> {
         let sql = "SELECT tree FROM heads WHERE path = ?";
         let head = db.rows(sql, [db::bytes(root)], |row| db::hash_in(row, 0))?.pop().flatten();
         let last = head.map(|id| Tree::load(id, self.trees.get(root), db)).transpose()?.flatten();
-        let scan = Scan { db, wych_home: &self.wych_home, max_bytes: max_bytes / 2, cancel };
+        let scan = Scan { db, wych_home: &self.wych_home, max_bytes: max_bytes / 2, cancel, until };
         let scanned = scan.run(root, last.as_ref())?;
         if head != Some(scanned.tree.id) {
             let row = (db::bytes(root), scanned.tree.id.to_le_bytes(), now());
@@ -202,7 +216,7 @@ impl Local {
         let mut found = Differences::new();
         for Start { path, tree, state, max_bytes, .. } in starts {
             if let Some(id) = *tree {
-                let new = self.look(path, *max_bytes, &CancellationToken::new(), db)?.tree;
+                let new = self.look(path, *max_bytes, &CancellationToken::new(), None, db)?.tree;
                 match Tree::load(id, Some(&new), db)? {
                     Some(old) => Tree::compare(Some(&old), Some(&new), path, &mut found),
                     None => {

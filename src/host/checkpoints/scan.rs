@@ -27,6 +27,8 @@ const SMALL_FILE_BYTES: u64 = 256 << 10;
 /// Below this, starting a thread costs more than it saves.
 const ENTRIES_PER_THREAD: usize = 2000;
 const MAX_THREADS: usize = 8;
+/// A folder for which there was no time. Its entry has no stamp, so any later look goes into it.
+const PUT_OFF: State = State::Unkept(Why::Full, 0);
 
 pub struct Scan<'a> {
     pub db: Db<'a>,
@@ -34,12 +36,17 @@ pub struct Scan<'a> {
     /// For the content of one tree.
     pub max_bytes: u64,
     pub cancel: &'a CancellationToken,
+    /// For a look that only prepares later ones: when to leave new folders to the next. Such a look
+    /// does not check what is known already.
+    pub until: Option<i64>,
 }
 
 pub struct Scanned {
     pub tree: Arc<Tree>,
     /// Whether something new was left out for lack of room.
     pub is_full: bool,
+    /// Whether something was left out for lack of time.
+    pub is_unfinished: bool,
 }
 
 struct Walk<'a> {
@@ -50,6 +57,9 @@ struct Walk<'a> {
     ignored: Ignored,
     spent: Size,
     is_full: bool,
+    /// Whether a new folder has been listed, so that each look gets somewhere.
+    has_advanced: bool,
+    is_unfinished: bool,
 }
 
 impl Scan<'_> {
@@ -57,6 +67,7 @@ impl Scan<'_> {
     pub fn run(&self, root: &Path, last: Option<&Arc<Tree>>) -> Result<Scanned> {
         let started = now();
         let (ignored, rules) = Ignored::around(root, self.max_bytes);
+        let stale = if self.until.is_some() { unfinished } else { stale };
         let mut walk = Walk {
             scan: self,
             started,
@@ -65,13 +76,15 @@ impl Scan<'_> {
             ignored,
             spent: last.map(|tree| tree.size).unwrap_or_default(),
             is_full: false,
+            has_advanced: false,
+            is_unfinished: false,
         };
         let tree = match walk.folder(root, last, rules)? {
             Ok(tree) => tree,
             Err(_) if !root.exists() => Tree::save(0, 0, Vec::new(), self.db)?,
             Err(why) => return Err(format!("{}: {}", root.display(), why.text()).into()),
         };
-        Ok(Scanned { tree, is_full: walk.is_full })
+        Ok(Scanned { tree, is_full: walk.is_full, is_unfinished: walk.is_unfinished })
     }
 }
 
@@ -95,6 +108,14 @@ fn stale(tree: &Tree, root: &Path) -> HashSet<Hash> {
         stale.extend(others.into_iter().flat_map(|it| it.join().expect("looking cannot panic")));
         stale
     })
+}
+
+/// The trees in which a folder was put off.
+fn unfinished(tree: &Tree, root: &Path) -> HashSet<Hash> {
+    let mut folders = Vec::new();
+    tree.folders(root.into(), &mut folders);
+    folders.retain(|(_, tree)| tree.entries.iter().any(|entry| entry.state == PUT_OFF));
+    folders.into_iter().map(|(_, tree)| tree.id).collect()
 }
 
 fn is_current((path, tree): &(PathBuf, &Tree)) -> bool {
@@ -174,10 +195,17 @@ impl Walk<'_> {
         let rules = rules(&entries, above);
         let is_decided = last.is_some_and(|tree| tree.rules == rules);
         for (name, path, look, known) in folders {
+            let below = known.and_then(|it| it.below.as_ref());
             let walked = match self.left_out(&path, look, known.filter(|_| is_decided)) {
                 Some(why) => Err(why),
-                None => self.folder(&path, known.and_then(|it| it.below.as_ref()), rules)?,
+                None if below.is_none() && self.puts_off() => {
+                    let name = name.into();
+                    entries.push(Entry { name, state: PUT_OFF, stamp: 0, bytes: 0, below: None });
+                    continue;
+                }
+                None => self.folder(&path, below, rules)?,
             };
+            self.has_advanced |= below.is_none() && walked.is_ok();
             entries.push(self.subfolder(name.into(), look, walked));
         }
         entries.sort_by(|a, b| a.name.cmp(&b.name));
@@ -203,7 +231,7 @@ impl Walk<'_> {
         };
         let bytes = if state.hash().is_some() { look.size as u32 } else { 0 };
         self.spent.bytes += u64::from(bytes);
-        Ok(Entry { name, state, stamp: look.settled_stamp(self.started), bytes, below: None })
+        Ok(Entry { name, state, stamp: self.stamp(look, state), bytes, below: None })
     }
 
     /// `decided` is its entry from a time when the rules were the same.
@@ -225,11 +253,23 @@ impl Walk<'_> {
     }
 
     fn subfolder(&self, name: Box<OsStr>, look: Look, walked: Walked) -> Entry {
-        let (state, stamp) = match walked {
-            Ok(_) => (State::Folder { mode: look.mode }, 0),
-            Err(why) => (State::Unkept(why, look.stamp), look.settled_stamp(self.started)),
+        let state = match walked {
+            Ok(_) => State::Folder { mode: look.mode },
+            Err(why) => State::Unkept(why, look.stamp),
         };
+        let stamp = if walked.is_ok() { 0 } else { self.stamp(look, state) };
         Entry { name, state, stamp, bytes: 0, below: walked.ok() }
+    }
+
+    /// What a preparing look has no room for is left for a checkpoint to find, and to warn of.
+    fn stamp(&self, look: Look, state: State) -> u64 {
+        let is_undecided = self.scan.until.is_some() && state.why_unkept() == Some(Why::Full);
+        if is_undecided { 0 } else { look.settled_stamp(self.started) }
+    }
+
+    fn puts_off(&mut self) -> bool {
+        self.is_unfinished |= self.has_advanced && self.scan.until.is_some_and(|at| now() >= at);
+        self.is_unfinished
     }
 
     fn full(&mut self) -> Why {

@@ -24,7 +24,7 @@ const MAX_SEQUENCE_BYTES: usize = 64;
 #[derive(Debug, Default)]
 pub struct Decoder {
     pending: Vec<u8>,
-    /// How much of a marked paste in `pending` is known to hold no end marker.
+    /// How much of the paste in `pending` is known not to hold its end.
     searched: usize,
     patience: Option<Duration>,
 }
@@ -63,7 +63,7 @@ impl Decoder {
                     marked_paste(rest, &mut self.searched, is_quiet, &mut msgs)
                 }
                 [ESC, ..] => escape(rest, is_quiet, &mut msgs),
-                [first, ..] if is_text(*first) => text(rest, is_quiet, &mut msgs),
+                [first, ..] if is_text(*first) => text(rest, &mut self.searched, is_quiet, &mut msgs),
                 _ => emit(&rest[..1], &mut msgs),
             };
             match step {
@@ -71,7 +71,10 @@ impl Decoder {
                 Step::Wait(patience) => break patience,
             }
         };
-        self.pending = self.pending.split_off(start);
+        // Or each read of a long paste would copy all of it.
+        if start > 0 {
+            self.pending = self.pending.split_off(start);
+        }
         msgs
     }
 }
@@ -130,7 +133,12 @@ fn is_text(byte: u8) -> bool {
 }
 
 /// Takes the run of text at the front, as a paste or as keys.
-fn text(rest: &[u8], is_quiet: bool, msgs: &mut Vec<Msg>) -> Step {
+fn text(rest: &[u8], searched: &mut usize, is_quiet: bool, msgs: &mut Vec<Msg>) -> Step {
+    let known = std::mem::take(searched);
+    if known > 0 && !is_quiet && rest[known..].iter().all(|byte| is_text(*byte)) {
+        *searched = rest.len();
+        return Step::Wait(Some(PASTE_GAP));
+    }
     let run = &rest[..rest.iter().take_while(|byte| is_text(**byte)).count()];
     let is_open = run.len() == rest.len();
     let cut_short = |tail: &[u8]| str::from_utf8(tail).is_err_and(|it| it.error_len().is_none());
@@ -142,6 +150,7 @@ fn text(rest: &[u8], is_quiet: bool, msgs: &mut Vec<Msg>) -> Step {
     let has_lines = line.contains(&b'\r');
     let is_paste = has_lines || line.len() > MAX_TYPED_BYTES;
     if is_open && !is_quiet && is_paste {
+        *searched = rest.len();
         return Step::Wait(Some(PASTE_GAP));
     }
     if is_open && !is_quiet && !line.is_empty() && line.len() < run.len() {

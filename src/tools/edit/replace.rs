@@ -20,14 +20,17 @@ pub struct Edited {
     pub notes: Vec<String>,
 }
 
+/// There is at least one edit.
 pub fn apply(document: &Document, edits: &[Edit]) -> Result<Edited, String> {
-    let mut edited = Edited { body: document.body.clone(), notes: Vec::new() };
+    assert!(!edits.is_empty());
+    let mut edited = Edited { body: Vec::new(), notes: Vec::new() };
     for (index, edit) in edits.iter().enumerate() {
         let label = |text: String| match edits.len() {
             1 => text,
             total => format!("Edit {} of {total}: {text}", index + 1),
         };
-        let (body, note) = apply_one(document, &edited.body, edit).map_err(label)?;
+        let body = if index == 0 { &document.body } else { &edited.body };
+        let (body, note) = apply_one(document, body, edit).map_err(label)?;
         edited.body = body;
         edited.notes.extend(note.map(label));
     }
@@ -109,7 +112,7 @@ fn splice(body: &[u8], places: &[Range<usize>], new: &[u8]) -> Vec<u8> {
     let adds_lines = new.contains(&b'\n');
     let mut local = None;
 
-    let (mut spliced, mut done) = (Vec::with_capacity(body.len()), 0_usize);
+    let (mut spliced, mut done) = (Vec::with_capacity(body.len() + new.len()), 0_usize);
     for place in places {
         let (start, end) = (locate(place.start), locate(place.end));
         let last = end.saturating_sub(1).max(start);

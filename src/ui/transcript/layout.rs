@@ -20,6 +20,8 @@ use crate::domain::{Block, OpId, Role, ToolCall};
 
 /// Entries on either side of the screen that keep their rows.
 const CACHED_ENTRIES: usize = 100;
+/// Of a longer answer, only the end is laid out until the user moves.
+const LONG_ANSWER_BYTES: usize = 32 << 10;
 
 /// Rows that can be thrown away and made again.
 #[derive(Default)]
@@ -43,6 +45,8 @@ struct Laid {
     detail: Option<Detail>,
     /// For an answer, the bytes in which code has its colours.
     highlighted: Option<Range<usize>>,
+    /// Whether these are only an answer's last rows, more than a screen of them.
+    is_partial: bool,
 }
 
 struct Streamed {
@@ -63,13 +67,15 @@ pub(super) struct Layout<'a> {
     pub cache: &'a mut Cache,
     /// How many lines at the end of an answer are highlighted when it is first laid out.
     pub reach: usize,
+    /// Whether nothing but the last screen will be asked for.
+    is_at_end: bool,
     live: Vec<&'a Part>,
     agent: &'a Agent,
     painter: Painter<'a>,
 }
 
 impl<'a> Layout<'a> {
-    pub fn new(view: &View<'a>, cache: &'a mut Cache, width: usize, reach: usize) -> Self {
+    pub fn new(view: &View<'a>, cache: &'a mut Cache, width: usize, reach: usize, is_at_end: bool) -> Self {
         let &View { transcript, agent, project, theme, unfold_key } = view;
         if !Arc::ptr_eq(&cache.owner, &transcript.identity) {
             *cache = Cache { owner: Arc::clone(&transcript.identity), ..Cache::default() };
@@ -78,14 +84,16 @@ impl<'a> Layout<'a> {
         if cache.look != look {
             (cache.look, cache.laid, cache.streams) = (look, BTreeMap::new(), BTreeMap::new());
         }
-        cache.laid.retain(|&entry, laid| laid.detail == Some(transcript.detail(entry)));
+        cache.laid.retain(|&entry, laid| {
+            laid.detail == Some(transcript.detail(entry)) && (is_at_end || !laid.is_partial)
+        });
         let op = agent.request().map(|request| request.op);
         let painter = Painter { theme, project, width, unfold_key, detail: Detail::Line };
         let live: Vec<_> = live_parts(agent).collect();
         if !live.is_empty() && mem::replace(&mut cache.streaming, op) != op {
             cache.streams.clear();
         }
-        Self { transcript, cache, reach, live, agent, painter }
+        Self { transcript, cache, reach, is_at_end, live, agent, painter }
     }
 
     pub fn len(&self) -> usize {
@@ -217,7 +225,7 @@ impl<'a> Layout<'a> {
     fn highlight(&mut self, entry: usize, rows: &Range<usize>) {
         let start = |row: usize| self.row(At { entry, row }).map_or(0, |row| row.source.start);
         let (first, last) = (start(rows.start), start(rows.end.saturating_sub(1)));
-        if let Some(Laid { rows, highlighted: Some(bytes), .. }) = self.cache.laid.get_mut(&entry)
+        if let Some(Laid { rows, highlighted: Some(bytes), is_partial: false, .. }) = self.cache.laid.get_mut(&entry)
             && (first < bytes.start || last > bytes.end)
             && let Some((_, text)) = self.transcript.entries[entry].source()
         {
@@ -261,10 +269,16 @@ impl<'a> Layout<'a> {
             None => {
                 let bytes =
                     if self.reach > 0 { around(text, text.len(), self.reach) } else { 0..0 };
-                (bytes.clone(), self.painter.page().render(text, bytes))
+                let (page, highlighted) = (self.painter.page(), Some(bytes.clone()));
+                let end = (self.is_at_end && text.len() > LONG_ANSWER_BYTES)
+                    .then(|| page.render_end(text, around(text, bytes.start, self.reach).start..bytes.end));
+                if let Some(rows) = end.filter(|rows| rows.len() > self.reach) {
+                    return Laid { rows, detail: Some(detail), highlighted, is_partial: true };
+                }
+                (bytes.clone(), page.render(text, bytes))
             }
         };
-        Laid { rows, detail: Some(detail), highlighted: Some(bytes) }
+        Laid { rows, detail: Some(detail), highlighted: Some(bytes), is_partial: false }
     }
 
     /// For a call with no result in the history. Ids can recur, so its message must be the latest.
@@ -282,6 +296,6 @@ impl<'a> Layout<'a> {
 
 impl Laid {
     fn new(rows: Vec<Row>, detail: Option<Detail>) -> Self {
-        Self { rows, detail, highlighted: None }
+        Self { rows, detail, highlighted: None, is_partial: false }
     }
 }

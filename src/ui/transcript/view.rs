@@ -49,8 +49,9 @@ impl<'a> View<'a> {
         buffer: &mut Buffer,
     ) -> (Found, Vec<Hyperlink>) {
         let height = usize::from(area.height);
-        let mut layout = Layout::new(self, cache, area.width.into(), height);
         let asked = self.transcript.scroll;
+        let is_at_end = asked == Scroll::default() && self.transcript.search.is_none();
+        let mut layout = Layout::new(self, cache, area.width.into(), height, is_at_end);
         let end = layout.up(At { entry: layout.len(), row: 0 }, height);
         let start = asked.anchor.map_or(end, |anchor| layout.find(anchor).min(end));
         let current = layout.current_match();
@@ -96,7 +97,7 @@ impl<'a> View<'a> {
 
     /// Hands out the rows of the finished entries that have not been handed out before.
     pub fn print(&self, cache: &mut Cache, width: usize, mut each: impl FnMut(&Row)) {
-        let mut layout = Layout::new(self, cache, width, 0);
+        let mut layout = Layout::new(self, cache, width, 0, false);
         let entries = &self.transcript.entries;
         let is_changing = |entry: &Entry| match (entry, entry.work()) {
             (Entry::Tool { call: at, .. }, Some((call, None))) => {

@@ -38,6 +38,15 @@ pub fn time(table: &Table) {
         it.forget("checkpoints");
         it.open().bash(MAY_WRITE, "ran");
     });
+    group.case("The same, 0.6 or 6 s after the first prompt", &[Front::Tui], |it| {
+        it.forget("checkpoints");
+        // Of the size that git would give it. Without one, nothing is copied ahead.
+        it.sandbox.write(".git/index", vec![0; 100 * it.size]);
+        it.open().turn("Hello");
+        std::thread::sleep(std::time::Duration::from_micros(60) * it.size as u32);
+        it.reset().bash(MAY_WRITE, "ran");
+        fs::remove_file(it.sandbox.project.join(".git/index")).unwrap();
+    });
     group.case("A later checkpoint", Front::ALL, |it| {
         it.open().bash(MAY_WRITE, "ran").reset().bash(MAY_WRITE, "ran");
     });

@@ -34,6 +34,27 @@ fn a_turn_as_it_ends_unfolded_and_later() {
 }
 
 #[test]
+fn the_end_of_a_long_answer_looks_the_same_before_and_after_all_of_it_is_laid_out() {
+    let long = format!("{}\n\n", answer()).repeat(100);
+    for text in [
+        long.clone(),
+        format!("{long}{}", numbered("1. item @\n", 0..200)),
+        format!("{long}```\n{}```", numbered("line @\n\n", 0..200)),
+        format!("[a]: https://example.com\n\n{long}See [a]."),
+        format!("{long}Last.{}Very last.", "\n".repeat(200)),
+    ] {
+        let mut driver = resumed(60, 20, exchange(&text));
+        let end = driver.screen();
+        driver.send(Msg::Wheel(-1));
+        assert_eq!(driver.screen().lines().nth(1), end.lines().next());
+        driver.press("Ctrl+Home");
+        assert!(driver.screen().contains("◆ The queue in"));
+        driver.press("Ctrl+End");
+        assert_eq!(driver.screen(), end);
+    }
+}
+
+#[test]
 fn a_click_unfolds_one_call_and_folds_it_again() {
     let mut driver = resumed(80, 50, turn());
     let before = driver.screen();

@@ -2,6 +2,7 @@
 
 use std::fs;
 use std::path::PathBuf;
+use std::time::Duration;
 
 use tokio_util::sync::CancellationToken;
 use wych::domain::Stamp;
@@ -10,6 +11,7 @@ use wych::host::checkpoints::{StepId, Store};
 use wych::host::credentials::Credentials;
 
 use super::Work;
+use crate::harness::{Pty, eventually};
 
 const MB: u64 = 1 << 20;
 
@@ -67,6 +69,34 @@ impl Bench {
         let files = fs::read_dir(self.work.store()).unwrap();
         files.map(|file| file.unwrap().metadata().unwrap().len()).sum()
     }
+}
+
+#[test]
+fn a_checkpoint_is_whole_however_far_its_preparing_got() {
+    for slices in [1, 3, 100] {
+        let mut bench = Bench::new(2048 * MB);
+        let project = bench.work.sandbox.project.clone();
+        bench.work.shell("for d in {a,b,c}/{x,y}; do mkdir -p $d; echo $d > $d/f; done; sleep 0.05");
+        let mut prepare = || bench.store.prepare(&project, 2048 * MB, Duration::ZERO).unwrap();
+        let unfinished = (0..slices).take_while(|_| prepare()).count();
+        assert_eq!(unfinished, slices.min(5), "one folder of files a slice");
+        bench.work.shell("echo mine > a/x/f; echo new > c/y/g");
+        let before = bench.work.picture();
+        bench.step("rm -r a b; echo changed > c/y/f");
+        bench.restore(1, OnConflict::Stop);
+        assert_eq!(bench.work.picture(), before);
+    }
+}
+
+#[test]
+fn what_preparing_had_no_room_for_is_still_warned_of() {
+    let mut bench = Bench::new(MB);
+    let project = bench.work.sandbox.project.clone();
+    bench.work.shell("for n in 1 2 3 4; do head -c 200K /dev/urandom > $n; done; sleep 0.05");
+    assert!(!bench.store.prepare(&project, MB, Duration::ZERO).unwrap());
+    let scope = Scope { label: "A step".into(), folders: vec![project], files: Vec::new() };
+    let watch = Watch { session: "one".parse().unwrap(), prompt: Stamp(1), max_bytes: MB, scope };
+    assert!(bench.store.begin(&watch, &CancellationToken::new()).unwrap().is_full);
 }
 
 #[test]
@@ -168,4 +198,19 @@ fn deleting_a_session_deletes_the_content_that_only_it_held() {
     assert!(bench.bytes() > 2 * MB);
     bench.store.forget(&"one".parse().unwrap()).unwrap();
     assert!(bench.bytes() < MB);
+}
+
+#[test]
+fn a_large_repository_is_copied_once_the_model_is_asked() {
+    let work = Work::new();
+    work.sandbox.write(".git/index", vec![0; 1 << 20]);
+    work.sandbox.write("src/a", "a line to keep");
+    let mut pty = Pty::wych(&work.sandbox, &[]);
+    assert!(!work.store().exists());
+    pty.submit("Hello");
+    let has_copy = |name| {
+        let bytes = fs::read(work.store().join(name)).unwrap_or_default();
+        memchr::memmem::find(&bytes, b"a line to keep").is_some()
+    };
+    assert!(eventually(|| ["store.db", "store.db-wal"].into_iter().find(|it| has_copy(*it))).is_some());
 }

@@ -2,8 +2,10 @@
 
 use std::ops::Range;
 
+use pulldown_cmark::{Event, Parser};
 use ratatui::style::Style;
 
+use super::OPTIONS;
 use super::blocks::Renderer;
 use super::checkpoint::Checkpoint;
 use crate::text::{Controls, Row, Styled, Wrap, printable};
@@ -31,8 +33,18 @@ impl Page {
 
     /// Highlighting is most of the cost, so only the code in the `highlighted` bytes gets it.
     pub fn render(&self, source: &str, highlighted: Range<usize>) -> Vec<Row> {
+        self.render_from(0, source, highlighted)
+    }
+
+    /// The last rows of [`render`](Self::render), from the block in which `highlighted` starts.
+    /// The first of them is set as a document's first.
+    pub fn render_end(&self, source: &str, highlighted: Range<usize>) -> Vec<Row> {
+        self.render_from(block_holding(source, highlighted.start), source, highlighted)
+    }
+
+    fn render_from(&self, block: usize, source: &str, highlighted: Range<usize>) -> Vec<Row> {
         let mut rows = Vec::new();
-        Renderer::new(source, &Checkpoint::default(), &mut rows, self)
+        Renderer::new(source, &Checkpoint { block, ..Checkpoint::default() }, &mut rows, self)
             .highlighting(with_lead_in(source, highlighted))
             .run();
         rows
@@ -80,6 +92,29 @@ pub fn around(source: &str, at: usize, lines: usize) -> Range<usize> {
     let at = source.floor_char_boundary(at);
     let end = source[at..].match_indices('\n').nth(lines.saturating_mul(2));
     lines_before(source, at, lines)..end.map_or(source.len(), |(length, _)| at + length)
+}
+
+/// The start of the line that opens the top-level block around `at`, if the rest of the document
+/// means the same without what is above it. Otherwise 0.
+fn block_holding(source: &str, at: usize) -> usize {
+    let events = Parser::new_ext(source, OPTIONS).into_offset_iter();
+    if events.reference_definitions().iter().next().is_some() {
+        return 0;
+    }
+    let (mut depth, mut start) = (0, 0);
+    for (event, range) in events {
+        match event {
+            Event::Start(_) if depth == 0 && range.start > at => break,
+            Event::Start(_) if depth == 0 => (depth, start) = (1, range.start),
+            Event::Start(_) => depth += 1,
+            Event::End(_) => depth -= 1,
+            _ => {}
+        }
+    }
+    // The parser may start a block within the white space before it.
+    let start = source.len() - source[start..].trim_start_matches([' ', '\t', '\r', '\n']).len();
+    let before = source[..start].trim_end_matches([' ', '\t']);
+    if before.ends_with('\n') { before.len() } else { 0 }
 }
 
 pub(super) fn with_lead_in(source: &str, bytes: Range<usize>) -> Range<usize> {
