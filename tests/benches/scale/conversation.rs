@@ -18,7 +18,8 @@ pub fn time(table: &Table) {
     });
     group.case("`/compact`", Front::ALL, |it| {
         it.expect(say("A summary."));
-        resume(it).reset().ask("/compact", "ompacted");
+        let shown = if it.front == Front::Sdk { "messages_after" } else { "ompacted" };
+        resume(it).reset().ask("/compact", shown);
     });
     group.case("`/undo`", Front::ALL, |it| {
         resume(it).bash("echo $RANDOM >>log; echo ran", "ran").reset().undo();

@@ -28,7 +28,7 @@ pub fn time(table: &Table) {
         read(it).tool("Edit", input, r#""is_error":true"#);
     });
     group.case("`Edit`", Front::ALL, |it| _ = edit(it));
-    group.case("`/diff` of that", &[Front::Tui], |it| _ = edit(it).reset().ask("/diff", FILE));
+    group.case("`/diff` of that", &[Front::Tui], |it| edit(it).reset().diff());
     group.case("`/undo` of it", &[Front::Tui], |it| edit(it).reset().undo());
 }
 

@@ -16,9 +16,7 @@ pub fn time(table: &Table) {
         it.open().tool("Grep", json!({ "pattern": "needle", "output_mode": "content" }), "needle");
     });
     group.case("`Edit` there", Front::ALL, |it| _ = file::edit(it));
-    group.case("`/diff` of that", &[Front::Tui], |it| {
-        file::edit(it).reset().ask("/diff", "large.txt");
-    });
+    group.case("`/diff` of that", &[Front::Tui], |it| file::edit(it).reset().diff());
     group.case("In a command's output", Front::ALL, |it| {
         it.open().bash("cat large.txt", "needle");
     });

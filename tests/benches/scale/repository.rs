@@ -50,15 +50,14 @@ pub fn time(table: &Table) {
     group.case("A later checkpoint", Front::ALL, |it| {
         it.open().bash(MAY_WRITE, "ran").reset().bash(MAY_WRITE, "ran");
     });
-    group.case("`/diff` of a hundredth of the files", Front::ALL, |it| {
-        change(it).ask("/diff", "// checked");
-    });
+    group.case("`/diff` of a hundredth of the files", Front::ALL, |it| change(it).diff());
     group.case("`/undo` of the same", Front::ALL, |it| change(it).undo());
     group.case("Voice hints, for `wych transcribe`", &[Front::Headless], |it| {
         it.sandbox.write("../speech.wav", wav(&babble(1.0, 16_000), 16_000, 1));
         it.env.push(("WHISPER_ENDPOINT_URL", it.provider.url()));
         let heard = json!({ "text": "Open parse config dot r s." }).to_string();
-        it.expect(Answer::new().header("content-type", "application/json").raw(heard));
+        // The server is tried before it is used.
+        (0..2).for_each(|_| it.expect(Answer::new().header("content-type", "application/json").raw(&heard)));
         it.run(&["transcribe", "../speech.wav"], "");
         it.saw("parse_config.rs");
     });

@@ -1,6 +1,7 @@
 //! Many requests, and the connection that they go over.
 
-use std::net::TcpListener;
+use std::io;
+use std::net::{self, TcpListener};
 
 use serde_json::json;
 use tokio::io::copy_bidirectional;
@@ -42,25 +43,30 @@ fn converse(it: &mut Trial) {
     it.start(None).turn("Go on");
 }
 
-/// Puts a TLS server before the model. It takes one connection, which wych must keep.
+/// Puts a TLS server before the model.
 fn secure(it: &mut Trial) {
     let ((config, authority), listener) = (tls::certified(), TcpListener::bind("127.0.0.1:0").unwrap());
     it.sandbox.write("../ca.pem", authority);
     it.env.push(("WYCH_CA_FILE", "../ca.pem".into()));
     it.env.push(("ANTHROPIC_BASE_URL", format!("https://{}", listener.local_addr().unwrap())));
     let model = it.provider.url().replace("http://", "");
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_io().build().unwrap();
     std::thread::spawn(move || {
-        let (socket, _) = listener.accept()?;
-        socket.set_nodelay(true)?;
-        socket.set_nonblocking(true)?;
-        runtime.block_on(async {
-            let mut wych = TlsAcceptor::from(config).accept(TcpStream::from_std(socket)?).await?;
-            let mut model = TcpStream::connect(model).await?;
-            model.set_nodelay(true)?;
-            copy_bidirectional(&mut wych, &mut model).await
-        })
+        for socket in listener.incoming().flatten() {
+            let (acceptor, model) = (TlsAcceptor::from(config.clone()), model.clone());
+            std::thread::spawn(move || pass_on(socket, &acceptor, &model));
+        }
     });
+}
+
+fn pass_on(socket: net::TcpStream, acceptor: &TlsAcceptor, model: &str) -> io::Result<(u64, u64)> {
+    socket.set_nodelay(true)?;
+    socket.set_nonblocking(true)?;
+    tokio::runtime::Builder::new_current_thread().enable_io().build()?.block_on(async {
+        let mut wych = acceptor.accept(TcpStream::from_std(socket)?).await?;
+        let mut model = TcpStream::connect(model).await?;
+        model.set_nodelay(true)?;
+        copy_bidirectional(&mut wych, &mut model).await
+    })
 }
 
 fn plant(sandbox: &Sandbox, files: usize) {

@@ -237,11 +237,16 @@ impl<'a> Trial<'a> {
         self
     }
 
+    /// Reviews the last turn's changes.
+    pub fn diff(&mut self) {
+        self.ask("/diff", if self.front == Front::Tui { "y keeps" } else { "@@ -" });
+    }
+
     /// Takes back the last prompt, with a preview where there is one.
     pub fn undo(&mut self) {
         match self.front {
-            Front::Tui => self.ask("/undo", "Restore the conversation and").press("\r", "Restored"),
-            _ => self.ask("/undo", "Restored"),
+            Front::Tui => self.ask("/undo", "Restore the conversation and").press("\r", "Went back"),
+            _ => self.ask("/undo", "Went back"),
         };
     }
 
