@@ -63,7 +63,9 @@ impl Decoder {
                     marked_paste(rest, &mut self.searched, is_quiet, &mut msgs)
                 }
                 [ESC, ..] => escape(rest, is_quiet, &mut msgs),
-                [first, ..] if is_text(*first) => text(rest, &mut self.searched, is_quiet, &mut msgs),
+                [first, ..] if is_text(*first) => {
+                    text(rest, &mut self.searched, is_quiet, &mut msgs)
+                }
                 _ => emit(&rest[..1], &mut msgs),
             };
             match step {

@@ -75,7 +75,13 @@ pub(super) struct Layout<'a> {
 }
 
 impl<'a> Layout<'a> {
-    pub fn new(view: &View<'a>, cache: &'a mut Cache, width: usize, reach: usize, is_at_end: bool) -> Self {
+    pub fn new(
+        view: &View<'a>,
+        cache: &'a mut Cache,
+        width: usize,
+        reach: usize,
+        is_at_end: bool,
+    ) -> Self {
         let &View { transcript, agent, project, theme, unfold_key } = view;
         if !Arc::ptr_eq(&cache.owner, &transcript.identity) {
             *cache = Cache { owner: Arc::clone(&transcript.identity), ..Cache::default() };
@@ -225,7 +231,8 @@ impl<'a> Layout<'a> {
     fn highlight(&mut self, entry: usize, rows: &Range<usize>) {
         let start = |row: usize| self.row(At { entry, row }).map_or(0, |row| row.source.start);
         let (first, last) = (start(rows.start), start(rows.end.saturating_sub(1)));
-        if let Some(Laid { rows, highlighted: Some(bytes), is_partial: false, .. }) = self.cache.laid.get_mut(&entry)
+        if let Some(Laid { rows, highlighted: Some(bytes), is_partial: false, .. }) =
+            self.cache.laid.get_mut(&entry)
             && (first < bytes.start || last > bytes.end)
             && let Some((_, text)) = self.transcript.entries[entry].source()
         {
@@ -270,8 +277,9 @@ impl<'a> Layout<'a> {
                 let bytes =
                     if self.reach > 0 { around(text, text.len(), self.reach) } else { 0..0 };
                 let (page, highlighted) = (self.painter.page(), Some(bytes.clone()));
-                let end = (self.is_at_end && text.len() > LONG_ANSWER_BYTES)
-                    .then(|| page.render_end(text, around(text, bytes.start, self.reach).start..bytes.end));
+                let end = (self.is_at_end && text.len() > LONG_ANSWER_BYTES).then(|| {
+                    page.render_end(text, around(text, bytes.start, self.reach).start..bytes.end)
+                });
                 if let Some(rows) = end.filter(|rows| rows.len() > self.reach) {
                     return Laid { rows, detail: Some(detail), highlighted, is_partial: true };
                 }

@@ -58,7 +58,8 @@ pub fn time(table: &Table) {
     });
     group.case("`Edit` of each line of that file", Front::ALL, |it| {
         it.sandbox.write("large.txt", filled(it.size, code));
-        let mut input = json!({ "file_path": "large.txt", "old_string": "take", "new_string": "pop" });
+        let mut input =
+            json!({ "file_path": "large.txt", "old_string": "take", "new_string": "pop" });
         input["replace_all"] = true.into();
         crate::file::read(it).tool("Edit", input, "Changed");
     });

@@ -73,7 +73,9 @@ fn save(sandbox: &Sandbox, id: &str, title: &str, updated: usize, messages: &[St
     add(&meta);
     add(r#"{"type":"truncate","len":0}"#);
     for (block, role) in messages.iter().zip(["user", "assistant"].iter().cycle()) {
-        add(&format!(r#"{{"type":"message","message":{{"role":"{role}","content":[{{{block}}}]}}}}"#));
+        add(&format!(
+            r#"{{"type":"message","message":{{"role":"{role}","content":[{{{block}}}]}}}}"#
+        ));
     }
     add(&meta);
     sandbox.write(&format!("../home/.wych/sessions/{id}.jsonl"), lines);

@@ -130,7 +130,10 @@ impl Link {
 
     pub fn fail(&self, why: &str) -> ! {
         let text = self.text();
-        panic!("{why}, after:\n{}", &text[text.ceil_char_boundary(text.len().saturating_sub(3000))..]);
+        panic!(
+            "{why}, after:\n{}",
+            &text[text.ceil_char_boundary(text.len().saturating_sub(3000))..]
+        );
     }
 
     fn next(&mut self) -> Instant {

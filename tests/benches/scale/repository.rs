@@ -57,7 +57,9 @@ pub fn time(table: &Table) {
         it.env.push(("WHISPER_ENDPOINT_URL", it.provider.url()));
         let heard = json!({ "text": "Open parse config dot r s." }).to_string();
         // The server is tried before it is used.
-        (0..2).for_each(|_| it.expect(Answer::new().header("content-type", "application/json").raw(&heard)));
+        (0..2).for_each(|_| {
+            it.expect(Answer::new().header("content-type", "application/json").raw(&heard))
+        });
         it.run(&["transcribe", "../speech.wav"], "");
         it.saw("parse_config.rs");
     });

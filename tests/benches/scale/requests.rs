@@ -45,7 +45,8 @@ fn converse(it: &mut Trial) {
 
 /// Puts a TLS server before the model.
 fn secure(it: &mut Trial) {
-    let ((config, authority), listener) = (tls::certified(), TcpListener::bind("127.0.0.1:0").unwrap());
+    let ((config, authority), listener) =
+        (tls::certified(), TcpListener::bind("127.0.0.1:0").unwrap());
     it.sandbox.write("../ca.pem", authority);
     it.env.push(("WYCH_CA_FILE", "../ca.pem".into()));
     it.env.push(("ANTHROPIC_BASE_URL", format!("https://{}", listener.local_addr().unwrap())));
@@ -71,6 +72,9 @@ fn pass_on(socket: net::TcpStream, acceptor: &TlsAcceptor, model: &str) -> io::R
 
 fn plant(sandbox: &Sandbox, files: usize) {
     for n in 0..files {
-        sandbox.write(&format!("file{n}.txt"), "One line of a file, of the usual length.\n".repeat(50));
+        sandbox.write(
+            &format!("file{n}.txt"),
+            "One line of a file, of the usual length.\n".repeat(50),
+        );
     }
 }

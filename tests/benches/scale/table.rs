@@ -70,7 +70,10 @@ impl Group<'_> {
             }
             let sandboxes = self.sandboxes.get_or_init(|| self.start());
             let measure = |at: usize| {
-                self.median(|| Trial::new(&sandboxes[at], front, self.sizes[at], &answers[at]), &run)
+                self.median(
+                    || Trial::new(&sandboxes[at], front, self.sizes[at], &answers[at]),
+                    &run,
+                )
             };
             match catch_unwind(AssertUnwindSafe(|| [0, 1].map(measure))) {
                 Ok([(usual, _), (large, peak_kb)]) => {
@@ -100,11 +103,7 @@ impl Group<'_> {
     }
 
     /// The time and the peak memory of the middle run.
-    fn median<'a>(
-        &self,
-        new: impl Fn() -> Trial<'a>,
-        run: impl Fn(&mut Trial),
-    ) -> (Duration, u64) {
+    fn median<'a>(&self, new: impl Fn() -> Trial<'a>, run: impl Fn(&mut Trial)) -> (Duration, u64) {
         let (started, mut runs) = (Instant::now(), Vec::new());
         while runs.is_empty() || (runs.len() < RUNS.0 && started.elapsed() < RUNS.1) {
             let mut trial = new();

@@ -138,7 +138,8 @@ impl<'a> Trial<'a> {
                 let formats = ["--output-format=stream-json", "--input-format=stream-json"];
                 let started = self.spawn(&[&formats[..], &["--include-partial-messages"]].concat());
                 let request = json!({ "subtype": "initialize" });
-                let line = json!({ "type": "control_request", "request_id": "1", "request": request });
+                let line =
+                    json!({ "type": "control_request", "request_id": "1", "request": request });
                 self.link().send(&format!("{line}\n"));
                 self.await_line(started, "control_response");
             }
@@ -194,7 +195,8 @@ impl<'a> Trial<'a> {
                 return self.wait(sent, |screen| screen.contains(shown) && !screen.contains(BUSY));
             }
             Front::Headless => {
-                let first = if self.link.is_some() && self.session.is_none() { "-pc" } else { "-p" };
+                let first =
+                    if self.link.is_some() && self.session.is_none() { "-pc" } else { "-p" };
                 self.run(&[first], prompt);
             }
             Front::Sdk => {
@@ -245,7 +247,9 @@ impl<'a> Trial<'a> {
     /// Takes back the last prompt, with a preview where there is one.
     pub fn undo(&mut self) {
         match self.front {
-            Front::Tui => self.ask("/undo", "Restore the conversation and").press("\r", "Went back"),
+            Front::Tui => {
+                self.ask("/undo", "Restore the conversation and").press("\r", "Went back")
+            }
             _ => self.ask("/undo", "Went back"),
         };
     }

@@ -76,7 +76,9 @@ fn a_checkpoint_is_whole_however_far_its_preparing_got() {
     for slices in [1, 3, 100] {
         let mut bench = Bench::new(2048 * MB);
         let project = bench.work.sandbox.project.clone();
-        bench.work.shell("for d in {a,b,c}/{x,y}; do mkdir -p $d; echo $d > $d/f; done; sleep 0.05");
+        bench
+            .work
+            .shell("for d in {a,b,c}/{x,y}; do mkdir -p $d; echo $d > $d/f; done; sleep 0.05");
         let mut prepare = || bench.store.prepare(&project, 2048 * MB, Duration::ZERO).unwrap();
         let unfinished = (0..slices).take_while(|_| prepare()).count();
         assert_eq!(unfinished, slices.min(5), "one folder of files a slice");
@@ -95,7 +97,13 @@ fn what_preparing_had_no_room_for_is_still_warned_of() {
     bench.work.shell("for n in 1 2 3 4; do head -c 200K /dev/urandom > $n; done; sleep 0.05");
     assert!(!bench.store.prepare(&project, MB, Duration::ZERO).unwrap());
     let scope = Scope { label: "A step".into(), folders: vec![project], files: Vec::new() };
-    let watch = Watch { session: "one".parse().unwrap(), prompt: Stamp(1), max_bytes: MB, scope };
+    let watch = Watch {
+        session: "one".parse().unwrap(),
+        prompt: Stamp(1),
+        max_bytes: MB,
+        scope,
+        is_apart: false,
+    };
     assert!(bench.store.begin(&watch, &CancellationToken::new()).unwrap().is_full);
 }
 
@@ -212,5 +220,7 @@ fn a_large_repository_is_copied_once_the_model_is_asked() {
         let bytes = fs::read(work.store().join(name)).unwrap_or_default();
         memchr::memmem::find(&bytes, b"a line to keep").is_some()
     };
-    assert!(eventually(|| ["store.db", "store.db-wal"].into_iter().find(|it| has_copy(*it))).is_some());
+    assert!(
+        eventually(|| ["store.db", "store.db-wal"].into_iter().find(|it| has_copy(*it))).is_some()
+    );
 }
