@@ -172,17 +172,7 @@ impl Call {
         let servers = mcp::View { servers: &shared.mcp, toolset, policy: &shared.policy };
         let (home, equipment) = (&shared.policy.home, &shared.equipment);
         let built_in = || toolset.plan(&self.call, Place { dir: &memory.dir, home, equipment });
-        let mut plan = servers.plan(&self.call).unwrap_or_else(built_in);
-        // A language server is not confined, and would run a build script that the model wrote.
-        let analyse = Effect::Reach(Reach::Analyse);
-        if let Plan::Run(effects) = &mut plan
-            && shared.policy.sandbox == crate::policy::Sandbox::On
-            && self.call.name == "LSP"
-            && !effects.contains(&analyse)
-        {
-            effects.push(analyse);
-        }
-        plan
+        servers.plan(&self.call).unwrap_or_else(built_in)
     }
 
     fn resolve(&self, memory: &Memory, cx: &mut Context) -> Stage {
@@ -246,7 +236,7 @@ impl Call {
         if !self
             .effects
             .iter()
-            .any(|effect| matches!(effect, Effect::Write(_) | Effect::Reach(Reach::Analyse)))
+            .any(|effect| matches!(effect, Effect::Write(_) | Effect::Reach(Reach::Analyse { .. })))
         {
             return Stage::Asking(approval);
         }

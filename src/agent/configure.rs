@@ -112,6 +112,7 @@ impl Core {
         if environment != Environment::from(&old) {
             self.outputs.push(Output::Cmd(Cmd::Shell(shell::Job::SetEnvironment(environment))));
         }
+        self.sync_roots(&before.workspace);
         self.sync_servers(&servers);
         let Self { agent, shared, .. } = self;
         if let Some(model) = model {

@@ -1,5 +1,7 @@
 //! Keeps the MCP servers that run in line with those that are wanted, and the model told of them.
 
+use std::path::PathBuf;
+
 use serde_json::Value;
 
 use super::{Agent, Context, Core, Output};
@@ -23,6 +25,14 @@ impl Core {
             if !self.has_given(&entry) {
                 self.place_server(entry, false);
             }
+        }
+    }
+
+    /// Tells the servers if the folders are no longer those of `before`.
+    pub(super) fn sync_roots(&mut self, before: &[PathBuf]) {
+        let now = &self.shared.policy.workspace;
+        if now != before && !self.shared.mcp.all.is_empty() {
+            self.tend(Job::Roots(now.clone()));
         }
     }
 
@@ -84,6 +94,9 @@ impl Core {
         let (link, limits) = (self.shared.ops.fresh(), (&self.shared.settings).into());
         let status = if entry.is_disabled { Status::Disabled } else { Status::Connecting };
         if !entry.is_disabled {
+            if self.shared.policy.workspace.len() > 1 {
+                self.tend(Job::Roots(self.shared.policy.workspace.clone()));
+            }
             self.tend(Job::Connect { link, entry: entry.clone(), limits, signs_in_anew });
             self.shared.mcp.wait_until = Some(self.now + limits.connect);
         }

@@ -3,7 +3,7 @@
 
 use super::batch::Batch;
 use super::{Agent, Context, Ending, Phase, Turn};
-use crate::domain::{Block, Cmd, ToolCall, ToolJob};
+use crate::domain::{Block, Cmd, ToolJob};
 
 impl Agent {
     /// False unless the line just taken up names a prompt. Then the turn waits for it, or stops.
@@ -17,17 +17,8 @@ impl Agent {
             None => return false,
             Some((_, Err(why))) => turn.stop(Ending::Failed(why)),
             Some((name, Ok(arguments))) => {
-                let call = ToolCall { id: name.clone(), name, input: arguments.into() };
-                let (dir, (targets, hidden, terms)) = (self.memory.dir.clone(), Default::default());
-                let job = ToolJob {
-                    call: call.clone(),
-                    dir,
-                    targets,
-                    hidden,
-                    dry_run: false,
-                    terms,
-                    equipment: Default::default(),
-                };
+                let job = ToolJob::for_server(name, arguments.into(), self.memory.dir.clone());
+                let call = job.call.clone();
                 // The user asked for it, so it passes no gate.
                 let op = cx.start(|op| Cmd::RunTool { op, job });
                 (turn.phase, turn.fetching) =
@@ -46,8 +37,8 @@ impl Agent {
                 turn.stop(Ending::Failed(outcome.text.clone()))
             }
             Some(((call, outcome), prompt)) => {
-                let text =
-                    format!("The user's {} stands for this prompt:\n\n{}", call.name, outcome.text);
+                let words = super::prompt::defused(&outcome.text);
+                let text = format!("The user's {} stands for this prompt:\n\n{words}", call.name);
                 prompt.attachments.push(Block::notice(text));
                 prompt.attachments.extend(outcome.images.iter().cloned().map(Block::Image));
             }

@@ -33,9 +33,15 @@ pub enum Part {
 
 impl Request {
     pub(super) fn send(request: ModelRequest, retries: u32, cx: &mut Context) -> Self {
+        Self::send_as(cx.shared.ops.fresh(), request, retries, cx)
+    }
+
+    pub(super) fn send_as(op: OpId, request: ModelRequest, retries: u32, cx: &mut Context) -> Self {
+        let model = Arc::clone(&request.model);
+        cx.run(Cmd::Request { op, request });
         Self {
-            model: Arc::clone(&request.model),
-            op: cx.start(|op| Cmd::Request { op, request }),
+            model,
+            op,
             parts: Vec::new(),
             started: cx.at,
             retries,

@@ -7,7 +7,7 @@ use std::mem;
 use std::sync::Arc;
 
 use super::{Agent, Context, Event, Request};
-use crate::domain::{Block, Effort, Message, ModelRequest, Reply, Stop};
+use crate::domain::{Block, Effort, Message, Model, ModelRequest, Reply, Stop};
 
 /// Added to the cap of a model that cannot be told not to think.
 const THINKING_TOKENS: u64 = 1024;
@@ -17,6 +17,7 @@ const THINKING_TOKENS: u64 = 1024;
 pub enum Purpose {
     Subagent,
     Judge,
+    Hook,
     Compaction,
     Title,
     Memory,
@@ -66,16 +67,21 @@ impl Agent {
     }
 
     pub(super) fn side_request(&self, call: SideCall) -> ModelRequest {
-        let model = Arc::clone(&self.setup.model);
+        call.request(Arc::clone(&self.setup.model))
+    }
+}
+
+impl SideCall {
+    pub(super) fn request(self, model: Arc<Model>) -> ModelRequest {
         // A server whose levels are not known may refuse to be sent one.
         let effort = (!model.efforts.is_empty()).then_some(Effort::None);
         let may_think = !model.efforts.contains(&Effort::None);
-        let max_tokens = call.max_tokens + if may_think { THINKING_TOKENS } else { 0 };
+        let max_tokens = self.max_tokens + if may_think { THINKING_TOKENS } else { 0 };
         ModelRequest {
-            system: call.system.into(),
+            system: self.system.into(),
             tools: Arc::default(),
             may_call_tools: false,
-            messages: vec![Arc::new(Message::user(vec![Block::text(call.prompt)]))],
+            messages: vec![Arc::new(Message::user(vec![Block::text(self.prompt)]))],
             max_tokens: Some(max_tokens.min(model.max_output.unwrap_or(u64::MAX))),
             effort,
             thinking_tokens: None,

@@ -54,7 +54,7 @@ impl Equipment {
         });
         Self {
             project,
-            is_trusted: found.trusts_all,
+            is_trusted: found.is_trusted,
             language_servers: settings.lsp_servers.clone(),
             hosts: found.hosts.clone(),
             search,

@@ -20,15 +20,16 @@ pub enum Reach {
     Look,
     /// Works the mouse or the keyboard, as these words say.
     Input(String),
-    /// Starts a language server that the user has not named, which may run the project's code.
-    Analyse,
+    /// Uses a language server, which may run the project's code. It `is_trusted` if the user has
+    /// named it, or trusts the folder.
+    Analyse { is_trusted: bool },
     /// Sends this to the MCP server that rules know as `server`, which may claim to only read.
     Server { server: String, request: String, only_reads: bool },
 }
 
 impl Reach {
     pub fn only_reads(&self) -> bool {
-        matches!(self, Self::Fetch { .. } | Self::Search(_) | Self::Analyse)
+        matches!(self, Self::Fetch { .. } | Self::Search(_) | Self::Analyse { .. })
             || matches!(self, Self::Server { only_reads: true, .. })
     }
 }

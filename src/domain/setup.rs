@@ -25,8 +25,8 @@ pub struct Found {
     pub servers: Vec<super::mcp::Entry>,
     /// The user's SSH hosts, and those of the project that are trusted.
     pub hosts: Vec<super::ssh::SshHost>,
-    /// `--trust`.
-    pub trusts_all: bool,
+    /// Whether the user trusts the folder itself, by an answer or with `--trust`.
+    pub is_trusted: bool,
     /// What the project's files ask for, and do not get without the user's trust.
     pub withheld: Vec<Grant>,
     /// Whether any of that is new since the user was last asked.

@@ -8,7 +8,7 @@ use super::decide::strictest;
 use super::glob::Glob;
 use super::judge::{Judge, ask, deny, quote};
 use super::shell::{self, Risk, Script, Unknown};
-use super::{Mode, Rule, Verdict};
+use super::{Mode, Rule, Sandbox, Verdict};
 use crate::domain::Reach;
 use crate::domain::reach::{host_name, private_host};
 
@@ -31,10 +31,7 @@ impl Judge<'_> {
                 ask("Searching the web needs approval.".into(), WEB_SEARCH.parse().ok())
             }
             Reach::Remote { host, command } => self.remote(host, command),
-            Reach::Analyse if self.is_granted(|rule| rule.covers_tool(LSP)) => Verdict::Allow,
-            Reach::Analyse => {
-                ask("A language server may run this project's code.".into(), LSP.parse().ok())
-            }
+            Reach::Analyse { is_trusted } => self.analyse(*is_trusted),
             Reach::Server { server, only_reads, .. } => self.server(server, *only_reads),
             Reach::Input(_) if self.policy.mode == Mode::Plan => {
                 deny("Plan mode is read-only, so the mouse and keyboard cannot be used.".into())
@@ -43,6 +40,17 @@ impl Judge<'_> {
             Reach::Look => ask("All that is on the screen goes to the model.".into(), None),
             Reach::Input(_) => ask("This acts as you, in whichever window is there.".into(), None),
         }
+    }
+
+    fn analyse(&self, is_trusted: bool) -> Verdict {
+        let why = match self.policy.sandbox {
+            _ if self.is_granted(|rule| rule.covers_tool(LSP)) => return Verdict::Allow,
+            // It would run a build script that the model wrote.
+            Sandbox::On => "the sandbox does not confine it",
+            _ if is_trusted => return Verdict::Allow,
+            _ => "the folder is not trusted",
+        };
+        ask(format!("A language server may run this project's code, and {why}."), LSP.parse().ok())
     }
 
     fn fetch(&self, url: &str, address: Option<IpAddr>) -> Verdict {

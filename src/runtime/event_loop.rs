@@ -80,8 +80,9 @@ pub async fn run(mut state: State, mut cmds: Vec<Cmd>, mut world: World) -> io::
         this.take_terminal(screen.plain.is_some())?;
     }
     this.agents.sweep(&this.executor);
-    this.executor.head_start =
-        this.terminal.as_ref().map(|_| Instant::now() + super::mcp::HEAD_START);
+    if this.terminal.is_some() {
+        this.executor.give_head_start();
+    }
     loop {
         recorder.iter_mut().for_each(|recorder| recorder.commands(&cmds));
         for cmd in cmds {

@@ -7,8 +7,9 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use futures_util::FutureExt;
+use futures_util::future::OptionFuture;
 use tokio::sync::mpsc;
-use tokio::time::sleep;
+use tokio::time::{Instant, sleep, sleep_until};
 use tokio_util::sync::CancellationToken;
 
 use super::model::Models;
@@ -27,11 +28,11 @@ use crate::tools::run::{Link, run};
 const BACKLOG: usize = 64;
 /// Interim reports that come faster than this wake the loop together. A final one never waits.
 const GATHER: Duration = Duration::from_millis(15);
+const HEAD_START: Duration = Duration::from_millis(50);
 const CRASHED: &str = "wych crashed while doing this; its log says where.";
 
 pub struct Executor {
-    /// Until then, no hook takes the machine from the first frame and the keys typed ahead.
-    pub head_start: Option<tokio::time::Instant>,
+    head_start: Option<Instant>,
     inbox: mpsc::Sender<Msg>,
     models: Models,
     shell: Arc<Shell>,
@@ -57,6 +58,17 @@ impl Executor {
             undo,
             running: HashMap::new(),
         }
+    }
+
+    /// From now, the first frame and the keys that were typed ahead have the machine to themselves.
+    pub fn give_head_start(&mut self) {
+        self.head_start = Some(Instant::now() + HEAD_START);
+    }
+
+    /// What hooks and servers wait for before they start a program.
+    pub fn head_start(&self) -> impl Future<Output = ()> + use<> {
+        let until = self.head_start.filter(|until| Instant::now() < *until);
+        OptionFuture::from(until.map(sleep_until)).map(drop)
     }
 
     pub fn request(&mut self, op: OpId, request: ModelRequest) {
@@ -88,7 +100,7 @@ impl Executor {
     }
 
     pub fn run_hooks(&mut self, job: crate::domain::hooks::Job) {
-        super::hooks::start(job, &self.models.credentials.clone(), self);
+        super::hooks::start(job, &self.models.credentials.clone(), self.models.http.clone(), self);
     }
 
     /// Runs an operation that has only a final report. `crashed` makes one from a reason.

@@ -3,6 +3,7 @@
 use super::{Command, Completion};
 use crate::agent::Core;
 use crate::domain::library::{Skill, Style};
+use crate::domain::mcp::Prompt;
 use crate::ui::memory::short;
 use crate::ui::overlay::{Cx, Flow, Handler, Item, Picked, Picker};
 use crate::ui::setup::report;
@@ -15,7 +16,10 @@ pub static SKILLS: Command = Command {
     help: "List skills and custom commands",
     run: Some(|_, core| {
         let line = |it: &Skill| format!("/{} ({}): {}", it.name, about(it, core), it.description);
-        let lines: Vec<_> = core.shared.skills().map(|it| line(&it)).collect();
+        let mut lines: Vec<_> = core.shared.skills().map(|it| line(&it)).collect();
+        lines.extend(
+            served(core).map(|(it, from)| format!("/{} ({from}): {}", it.name, it.description)),
+        );
         Ok(if lines.is_empty() { NO_SKILLS.into() } else { lines.join("\n") })
     }),
     show: Some(|_, core, screen| {
@@ -24,7 +28,12 @@ pub static SKILLS: Command = Command {
             let line = it.is_for_user.then(|| format!("/{} ", it.name));
             Item::new(format!("/{}", it.name), line).detail(&it.description).preview(preview)
         };
-        let items: Vec<_> = core.shared.skills().map(|it| item(&it)).collect();
+        let mut items: Vec<_> = core.shared.skills().map(|it| item(&it)).collect();
+        items.extend(served(core).map(|(Prompt { name, description, .. }, from)| {
+            Item::new(format!("/{name}"), Some(format!("/{name} ")))
+                .detail(description)
+                .preview(from)
+        }));
         let problems = core.shared.library.problems.join("\n");
         if items.is_empty() {
             report(Ok(format!("{problems}\n{NO_SKILLS}").trim_start().into()), screen);
@@ -38,13 +47,20 @@ pub static SKILLS: Command = Command {
     ..Command::BARE
 };
 
+/// The skills of MCP servers, each with where it comes from.
+fn served(core: &Core) -> impl Iterator<Item = (&Prompt, String)> {
+    core.shared.mcp.offers().flat_map(|(server, offer)| {
+        offer.skills.iter().map(|it| (&it.command, format!("MCP server {}", server.entry.name)))
+    })
+}
+
 /// Where it comes from, and what keeps it from working in full.
 fn about(skill: &Skill, core: &Core) -> String {
     let source = if skill.is_file() { short(&skill.path, core) } else { "settings".into() };
     let notes = [
         (!skill.is_for_user, "; only for the model"),
         (super::find(&skill.name).is_some(), "; the built-in command of this name wins"),
-        (!skill.is_trusted, "; its allowed-tools wait for /trust"),
+        (!skill.is_trusted && skill.is_file(), "; its allowed-tools wait for /trust"),
     ];
     notes.iter().filter(|(applies, _)| *applies).fold(source, |text, (_, note)| text + note)
 }

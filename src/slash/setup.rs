@@ -125,9 +125,9 @@ pub static ADD_DIR: Command = Command {
 
 pub static TRUST: Command = Command {
     name: "trust",
-    help: "Decide on what this folder's files ask for",
+    help: "Decide whether to trust this folder and what its files ask for",
     show: Some(|_, core, screen| {
-        match core.withheld().is_empty() {
+        match core.found.is_trusted && core.withheld().is_empty() {
             true => say("Nothing in this folder waits for your trust.".into(), screen),
             false => trust::open(core, screen),
         }

@@ -3,6 +3,7 @@
 
 mod calls;
 mod occasion;
+mod opinion;
 mod ruling;
 mod session;
 mod turns;
@@ -20,8 +21,8 @@ pub(super) use turns::OnTurn;
 pub use turns::TurnWait;
 
 use super::Context;
-use crate::domain::hooks::{Action, Dialect, Hook, Job, Moment, Ran};
-use crate::domain::{Cmd, OpId, Stamp};
+use crate::domain::hooks::{Action, Dialect, Hook, Job, Moment, Ran, fill_input};
+use crate::domain::{Cmd, OpId, Stamp, ToolJob, mcp};
 use crate::policy::Verdict;
 
 const MAX_LOGGED_RUNS: usize = 20;
@@ -34,6 +35,7 @@ pub struct Hooks {
     running: BTreeMap<OpId, Running>,
     /// Kept for as long as a [`Firing`] wants them.
     rulings: BTreeMap<OpId, (Ruling, Weak<()>)>,
+    pub(super) opinions: opinion::Opinions,
     log: VecDeque<Run>,
     /// What the user has yet to be told.
     pub news: Vec<String>,
@@ -142,7 +144,17 @@ impl Firing {
                 }
                 action => action.clone(),
             };
-            let op = cx.start(|op| Cmd::Hooks(Job::Run { op, action, payload, dir, project }));
+            let op = cx.start(|op| match action {
+                // The user has set it up, so it passes no gate.
+                Action::Tool { server, tool, input } => {
+                    let name = format!("{}__{}", mcp::prefix(&server), mcp::plain(&tool));
+                    Cmd::RunTool {
+                        op,
+                        job: ToolJob::for_server(name, fill_input(&input, &payload), dir),
+                    }
+                }
+                action => Cmd::Hooks(Job::Run { op, action, payload, dir, project }),
+            });
             let (is_detached, deadline) = (hook.is_detached, cx.at + hook.timeout);
             let waiter = Arc::downgrade(&self.token);
             cx.shared.hooks.running.insert(op, Running { hook, started: cx.at, deadline, waiter });

@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 
-use crate::agent::Context;
-use crate::domain::hooks::{Dialect, Hook, Moment};
+use crate::agent::{Context, Purpose};
+use crate::domain::hooks::{Action, Dialect, Hook, Moment};
 use crate::domain::{Effect, Outcome, ToolCall, tool_names};
 use crate::policy::normalize;
 
@@ -74,7 +74,10 @@ impl<'a> Occasion<'a> {
 
     pub fn is_for(&self, hook: &Hook, dir: &Path, cx: &Context) -> bool {
         let file = self.tool.as_ref().and_then(|tool| tool.file.as_deref());
+        // A hook's own agent is guarded like any other, but never sets off another model.
+        let is_checker = cx.child.is_some_and(|child| child.purpose == Purpose::Hook);
         hook.moment == self.moment
+            && (!is_checker || (self.tool.is_some() && !matches!(hook.action, Action::Ask(_))))
             && !self.fields(hook).is_null()
             && (self.name.is_none() || self.name_for(hook).is_some())
             && (self.name.is_none() || hook.matcher.takes_file(file, root(cx)))

@@ -37,9 +37,7 @@ impl Terms {
 impl Core {
     /// Hands a report to the agent that started its operation.
     pub fn receive(&mut self, op: OpId, report: Report) {
-        if let Report::Hooked(ran) = &report {
-            return self.shared.hooks.receive(op, ran, self.now);
-        }
+        let Some(report) = self.hear_for_hook(op, report) else { return };
         if let Report::Git(done) = report {
             return self.hear_from_git(op, done);
         }

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::{Child, Life, MAX_RUNNING, report};
-use crate::agent::{Core, Ending, Event, Output, Report, prompt};
+use crate::agent::{Core, Ending, Event, Output, Purpose, Report, prompt};
 use crate::domain::agents::{self, ChildId};
 use crate::domain::worktree::{Done, Job, Keeps, Worktree};
 use crate::domain::{Cmd, OpId, Prompt};
@@ -44,7 +44,10 @@ impl Core {
             running.filter(|it| it.charter.depth == depth).count() < places
         };
         let queued = || self.tree.all().filter(|child| child.life == Life::Queued);
-        let Some(child) = queued().find(|child| is_free(child.charter.depth)) else { return false };
+        // A hook's time runs already.
+        let may_start =
+            |it: &&Child| it.charter.purpose == Purpose::Hook || is_free(it.charter.depth);
+        let Some(child) = queued().find(may_start) else { return false };
         let id = child.charter.id;
         if child.charter.is_isolated {
             let dir = child.bounds.place(&self.record.meta.cwd);
@@ -94,6 +97,7 @@ impl Core {
     fn conclude(&mut self, id: ChildId, ending: Ending) {
         self.set_life(id, Life::Done(ending.clone(), self.now));
         self.score(id);
+        self.hear_checker(id);
         let Some(child) = self.tree.get(id) else { return };
         let (parent, Some(caller)) = (child.charter.parent, &child.charter.caller) else { return };
         let op = caller.op;

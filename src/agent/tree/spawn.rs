@@ -14,6 +14,8 @@ use crate::tools::agent::{self, Task};
 use crate::tools::{mcp, worktree};
 
 const DEFAULT_MAX_TURNS: u32 = 100;
+const MAX_CHECKING_TURNS: u32 = 50;
+const CHECKING: [&str; 4] = ["Read", "Glob", "Grep", "Bash"];
 const MAX_LABEL_CHARS: usize = 80;
 
 /// Tools that concern the user's own conversation.
@@ -69,7 +71,27 @@ impl Core {
         Ok(Order { task, kind, model, dir: job.dir, parent, caller, purpose })
     }
 
-    pub(super) fn agent_of(&self, who: Option<ChildId>) -> &Agent {
+    /// For an `agent` hook that fired for `parent`.
+    pub(in crate::agent) fn spawn_checker(
+        &mut self,
+        parent: Option<ChildId>,
+        model: Arc<Model>,
+        system: &str,
+        label: String,
+        prompt: String,
+    ) -> Result<ChildId, String> {
+        let kind = Arc::new(AgentDefinition {
+            name: "hook".into(),
+            prompt: system.into(),
+            tools: Some(CHECKING.map(Into::into).into()),
+            ..AgentDefinition::default()
+        });
+        let task = Task { prompt, label, max_turns: Some(MAX_CHECKING_TURNS), ..Task::default() };
+        let dir = self.agent_of(parent).memory.dir.clone();
+        self.spawn(Order { task, kind, model, dir, parent, caller: None, purpose: Purpose::Hook })
+    }
+
+    pub(in crate::agent) fn agent_of(&self, who: Option<ChildId>) -> &Agent {
         who.and_then(|id| self.tree.get(id)).map_or(&self.agent, |child| &child.agent)
     }
 

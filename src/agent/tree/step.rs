@@ -5,6 +5,7 @@ use std::cmp::Reverse;
 use super::Life;
 use crate::agent::{Core, Event, Output};
 use crate::domain::agents::ChildId;
+use crate::domain::hooks::{Action, Job};
 use crate::domain::{Cmd, OpId, ToolJob};
 use crate::tools::worktree::{self, Exit};
 use crate::tools::{agent, plan_mode};
@@ -76,6 +77,13 @@ impl Core {
                     self.outputs.remove(at);
                     self.stop_child(id);
                 }
+                Output::Cmd(Cmd::Hooks(Job::Run {
+                    op, action: Action::Ask(it), payload, ..
+                })) => {
+                    let (op, inquiry, payload) = (*op, it.clone(), payload.clone());
+                    self.outputs.remove(at);
+                    self.inquire(op, &inquiry, &payload);
+                }
                 _ => {
                     at += 1;
                     continue;
@@ -101,6 +109,7 @@ impl Core {
 
     fn answering(&self, op: OpId) -> Option<ChildId> {
         let mut charters = self.tree.all().map(|child| &child.charter);
-        charters.find(|it| it.caller.as_ref().is_some_and(|it| it.op == op)).map(|it| it.id)
+        let called = charters.find(|it| it.caller.as_ref().is_some_and(|it| it.op == op));
+        called.map(|it| it.id).or(self.shared.hooks.opinions.agent(op))
     }
 }

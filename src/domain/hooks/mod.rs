@@ -1,5 +1,6 @@
 //! Hooks: the user's own programs, run at set points of an agent's work. See `docs/hooks.md`.
 
+mod action;
 mod formatter;
 mod matcher;
 mod read;
@@ -11,6 +12,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+pub use action::{Action, Inquiry, Post, fill_input};
 pub use formatter::Formatter;
 pub use matcher::Matcher;
 pub use read::{Fault, faults, read};
@@ -50,6 +52,8 @@ pub struct Hook {
     /// Nothing waits for it, and what it says is not heard.
     pub is_detached: bool,
     pub blocks_on_failure: bool,
+    /// Whether its model's objection ends the turn, rather than going back to the agent.
+    pub halts_on_block: bool,
     /// The file that it is from, if any.
     pub source: Option<PathBuf>,
 }
@@ -62,16 +66,6 @@ pub enum Dialect {
     Flat,
     /// Only its exit code counts.
     Formatter,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub enum Action {
-    Shell(String),
-    /// A program and its arguments, without a shell.
-    Program(Vec<String>),
-    /// A function of the program that drives wych, by its id. That front end takes the
-    /// [`Job::Run`] before the executor would, and answers it with the function's JSON as `stdout`.
-    Callback(String),
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -109,6 +103,21 @@ impl Moment {
         Self::SessionEnd,
     ];
 
+    /// Whether an objection changes anything, so that a model is worth asking.
+    pub fn takes_opinions(self) -> bool {
+        use Moment::*;
+        matches!(
+            self,
+            UserPromptSubmit
+                | PreToolUse
+                | PostToolUse
+                | PostToolUseFailure
+                | PostEdit
+                | Stop
+                | SubagentStop
+        )
+    }
+
     pub fn named(name: &str) -> Option<Self> {
         Self::ALL.into_iter().find(|it| it.to_string().eq_ignore_ascii_case(name.trim()))
     }
@@ -118,6 +127,13 @@ impl Hook {
     /// With the defaults of its dialect.
     pub fn new(moment: Moment, matcher: &str, action: Action, dialect: Dialect) -> Self {
         let millis = match (dialect, moment) {
+            _ if let Action::Ask(it) = &action => {
+                if it.has_tools {
+                    60_000
+                } else {
+                    30_000
+                }
+            }
             (Dialect::Claude, Moment::SessionEnd) => 1500,
             (Dialect::Flat | Dialect::Formatter, _) | (_, Moment::UserPromptSubmit) => 30_000,
             (Dialect::Claude, _) => 600_000,
@@ -131,6 +147,7 @@ impl Hook {
             timeout: Duration::from_millis(millis),
             is_detached: false,
             blocks_on_failure: false,
+            halts_on_block: false,
             source: None,
         }
     }
@@ -150,6 +167,10 @@ impl Hook {
 }
 
 impl Ran {
+    pub fn said(stdout: String) -> Self {
+        Self { code: Some(0), stdout, ..Self::default() }
+    }
+
     pub fn failed(why: impl Into<String>) -> Self {
         Self { stderr: why.into(), ..Self::default() }
     }
@@ -158,14 +179,5 @@ impl Ran {
 impl fmt::Display for Moment {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         fmt::Debug::fmt(self, f)
-    }
-}
-
-impl fmt::Display for Action {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        match self {
-            Self::Shell(text) | Self::Callback(text) => f.write_str(text),
-            Self::Program(words) => f.write_str(&words.join(" ")),
-        }
     }
 }

@@ -1,8 +1,8 @@
 //! Reads the value of `hooks`: Claude Code's groups by event, or the flat list of `hooks.json`.
 
-use serde_json::Value;
+use serde_json::{Map, Value};
 
-use super::{Action, Dialect, Hook, KEY, Moment};
+use super::{Action, Dialect, Hook, Inquiry, KEY, Moment, Post};
 use crate::domain::parse_seconds;
 
 #[derive(Debug)]
@@ -60,17 +60,48 @@ fn flat(entry: &Node) -> Entry {
 }
 
 fn claude(moment: Moment, group: &Node, entry: &Node) -> Entry {
-    let kind = entry.get("type");
-    if let Some(other) = kind.text()?.filter(|kind| !kind.eq_ignore_ascii_case("command")) {
-        return Err(kind.unknown(&format!("wych runs only `command` hooks, and this is `{other}`")));
-    }
-    let (command, args) = (entry.get("command").required()?.to_owned(), entry.get("args"));
-    let action = match serde_json::from_value::<Option<Vec<String>>>(args.value.clone()) {
-        Ok(None) => Action::Shell(command),
-        Ok(Some(args)) => Action::Program([vec![command], args].concat()),
-        Err(_) => return Err(args.fault("expected a list of strings")),
+    use Moment::*;
+    let (kind, text) = (entry.get("type"), |key| entry.get(key).required().map(str::to_owned));
+    let action = match kind.text()?.unwrap_or("command").to_lowercase().as_str() {
+        "command" => match entry.get("args").texts()? {
+            None => Action::Shell(text("command")?),
+            Some(args) => Action::Program([vec![text("command")?], args].concat()),
+        },
+        "http" => Action::Post(post(entry)?),
+        "mcp_tool" => {
+            let input = entry.get("input").fields()?.cloned().unwrap_or_default().into();
+            Action::Tool { server: text("server")?, tool: text("tool")?, input }
+        }
+        "prompt" | "agent" if !moment.takes_opinions() => {
+            return Err(kind.unknown(&format!("a model has no say in {moment}")));
+        }
+        name @ ("prompt" | "agent") => {
+            let model = entry.get("model").text()?.map(Into::into);
+            Action::Ask(Inquiry { prompt: text("prompt")?, model, has_tools: name == "agent" })
+        }
+        other => return Err(kind.unknown(&format!("wych has no hooks of the type `{other}`"))),
     };
-    options(moment, group, entry, action, Dialect::Claude)
+    let mut hook = options(moment, group, entry, action, Dialect::Claude)?;
+    if let Action::Ask(Inquiry { has_tools, .. }) = hook.action {
+        let goes_on = has_tools || entry.get("continueOnBlock").flag()?;
+        hook.halts_on_block = !goes_on && matches!(moment, PreToolUse | PostToolUse);
+        // Its answer is all that it does.
+        hook.is_detached = false;
+    }
+    Ok(hook)
+}
+
+fn post(entry: &Node) -> Result<Post, Fault> {
+    let [url, headers, variables] = ["url", "headers", "allowedEnvVars"].map(|it| entry.get(it));
+    let address = url.required()?;
+    if !url::Url::parse(address).is_ok_and(|it| matches!(it.scheme(), "http" | "https")) {
+        return Err(url.fault("expected an http or https address"));
+    }
+    let header =
+        |name: &String| Ok((name.clone(), headers.get(name).text()?.unwrap_or_default().into()));
+    let headers =
+        headers.fields()?.into_iter().flat_map(Map::keys).map(header).collect::<Result<_, _>>()?;
+    Ok(Post { url: address.into(), headers, variables: variables.texts()?.unwrap_or_default() })
 }
 
 fn options(moment: Moment, group: &Node, entry: &Node, action: Action, dialect: Dialect) -> Entry {
@@ -89,8 +120,7 @@ fn options(moment: Moment, group: &Node, entry: &Node, action: Action, dialect: 
         let why = || timeout.fault(&format!("expected a number of {unit} above 0"));
         hook.timeout = time.and_then(Result::ok).ok_or_else(why)?;
     }
-    let flag = is_detached.value.as_bool().or(is_detached.value.is_null().then_some(false));
-    hook.is_detached = flag.ok_or_else(|| is_detached.fault("expected true or false"))?;
+    hook.is_detached = is_detached.flag()?;
     let on_failure = entry.get("onFailure").text()?;
     hook.blocks_on_failure = on_failure.is_some_and(|it| it.eq_ignore_ascii_case("block"));
     Ok(hook)
@@ -130,6 +160,23 @@ impl<'a> Node<'a> {
             Value::String(text) => Ok(Some(text.trim()).filter(|text| !text.is_empty())),
             _ => Err(self.fault("expected a string")),
         }
+    }
+
+    fn texts(&self) -> Result<Option<Vec<String>>, Fault> {
+        serde_json::from_value(self.value.clone())
+            .map_err(|_| self.fault("expected a list of strings"))
+    }
+
+    fn fields(&self) -> Result<Option<&'a Map<String, Value>>, Fault> {
+        match self.value {
+            Value::Null | Value::Object(_) => Ok(self.value.as_object()),
+            _ => Err(self.fault("expected an object")),
+        }
+    }
+
+    fn flag(&self) -> Result<bool, Fault> {
+        let flag = self.value.as_bool().or(self.value.is_null().then_some(false));
+        flag.ok_or_else(|| self.fault("expected true or false"))
     }
 
     fn required(&self) -> Result<&'a str, Fault> {

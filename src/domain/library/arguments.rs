@@ -67,9 +67,15 @@ impl Filled {
 impl Values<'_> {
     fn put(&mut self, text: &str, is_command: bool) -> String {
         let mut parts = text.split('$');
-        let mut filled = parts.next().unwrap_or_default().to_owned();
+        let mut before = parts.next().unwrap_or_default();
+        let mut filled = before.to_owned();
         for part in parts {
-            let (name, rest) = name(part);
+            let ((name, rest), before) = (name(part), std::mem::replace(&mut before, part));
+            if before.ends_with('\\') && !before.ends_with("\\\\") && self.is_argument(name) {
+                filled.pop();
+                filled.extend(["$", part]);
+                continue;
+            }
             let quote = if is_command { open_quote(&filled) } else { None };
             match self.value(name, is_command, quote) {
                 Some(value) => filled.extend([&value, rest]),
@@ -77,6 +83,13 @@ impl Values<'_> {
             }
         }
         filled
+    }
+
+    /// Only these lose their meaning, and the backslash, after one.
+    fn is_argument(&self, name: &str) -> bool {
+        name.starts_with(|c: char| c.is_ascii_digit())
+            || name.split('[').next() == Some(ALL)
+            || self.skill.arguments.iter().any(|it| it == name)
     }
 
     fn value(&mut self, name: &str, is_command: bool, quote: Option<char>) -> Option<String> {

@@ -8,13 +8,24 @@ use serde_json::{Map, Value};
 
 pub const KEY: &str = "mcpServers";
 /// The keys that are known in any letter case.
-const FIELDS: [&str; 10] =
-    ["type", "command", "args", "env", "cwd", "url", "serverUrl", "headers", "oauth", "disabled"];
+const FIELDS: [&str; 11] = [
+    "type",
+    "command",
+    "args",
+    "env",
+    "cwd",
+    "url",
+    "serverUrl",
+    "headers",
+    "oauth",
+    "roots",
+    "disabled",
+];
 
 #[derive(Clone, Default, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Config {
-    /// `stdio` or `http`. Without it, `command` or `url` decides.
+    /// `stdio`, `http` or `sse`. Without it, `command` or `url` decides.
     #[serde(rename = "type")]
     kind: Option<String>,
     /// The program to start.
@@ -24,11 +35,13 @@ pub struct Config {
     pub env: BTreeMap<String, String>,
     /// Where it runs, if not in the project.
     pub cwd: String,
-    /// The address of a Streamable HTTP server.
+    /// The address of a remote server.
     #[serde(alias = "serverUrl")]
     pub url: String,
     pub headers: BTreeMap<String, String>,
     pub oauth: OAuth,
+    /// `false` keeps the project's folders from the server.
+    pub roots: Option<bool>,
     pub disabled: bool,
 }
 
@@ -44,14 +57,67 @@ pub struct OAuth {
     pub callback_port: u16,
     /// Separated by spaces, in place of those that the server asks for.
     pub scopes: String,
-    /// Signs in with the id and the secret alone, without a browser.
+    /// Signs in as the client itself, without a browser.
     pub client_credentials: bool,
+    /// The only issuer that the server may name.
+    pub issuer: Option<String>,
+    /// A PEM file whose key signs in place of a secret.
+    pub private_key_file: Option<String>,
+    /// The `kid` that the issuer knows that key by.
+    pub key_id: Option<String>,
+    /// A file with a workload's identity token, to sign in with.
+    pub assertion_file: Option<String>,
+    pub identity_provider: Option<IdentityProvider>,
+    /// Whether tokens are bound to a key. Without it, they are if the server asks.
+    pub dpop: Option<bool>,
+}
+
+/// The company's single sign-on, which decides who may use the server.
+#[derive(Clone, Default, Deserialize, JsonSchema)]
+#[serde(default, rename_all = "camelCase", expecting = "an object")]
+pub struct IdentityProvider {
+    pub issuer: String,
+    pub client_id: Option<String>,
+    pub client_secret: Option<String>,
+    /// A file with the user's ID token. Without it, they sign in with a browser.
+    pub id_token_file: Option<String>,
+}
+
+impl OAuth {
+    /// Whether the token comes without a visit to the server's issuer.
+    pub fn skips_consent(&self) -> bool {
+        self.client_credentials || self.assertion_file.is_some() || self.identity_provider.is_some()
+    }
+
+    pub fn needs_browser(&self) -> bool {
+        self.identity_provider
+            .as_ref()
+            .map_or(!self.skips_consent(), |it| it.id_token_file.is_none())
+    }
+
+    fn texts(&mut self) -> impl Iterator<Item = &mut String> {
+        let provider = self.identity_provider.iter_mut().flat_map(|it| {
+            let more = [&mut it.client_id, &mut it.client_secret, &mut it.id_token_file];
+            more.into_iter().flatten().chain([&mut it.issuer])
+        });
+        let own = [
+            &mut self.client_id,
+            &mut self.client_secret,
+            &mut self.issuer,
+            &mut self.private_key_file,
+            &mut self.key_id,
+            &mut self.assertion_file,
+        ];
+        own.into_iter().flatten().chain(provider)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Transport {
     Stdio,
     Http,
+    /// The HTTP transport of 2024-11-05.
+    Sse,
     /// Its messages pass through the reducer.
     Sdk,
 }
@@ -82,15 +148,15 @@ impl Config {
         match (kind.as_deref(), !self.command.is_empty(), !self.url.is_empty()) {
             (None, true, false) | (Some("stdio"), true, _) => Ok(Transport::Stdio),
             (None, false, true) | (Some("http" | "streamablehttp"), _, true) => Ok(Transport::Http),
+            (Some("sse"), _, true) => Ok(Transport::Sse),
             (Some("sdk"), ..) => Ok(Transport::Sdk),
             (None, true, true) => Err("it has both `command` and `url`: add a `type`".into()),
             (None, ..) => Err("it has neither `command` nor `url`".into()),
             (Some("stdio"), ..) => Err("it has no `command`".into()),
-            (Some("http" | "streamablehttp"), ..) => Err("it has no `url`".into()),
-            (Some(other), ..) => Err(format!(
-                "the type `{other}` is not supported: use stdio, or http with the server's \
-                 Streamable HTTP address, which usually ends in /mcp"
-            )),
+            (Some("http" | "streamablehttp" | "sse"), ..) => Err("it has no `url`".into()),
+            (Some(other), ..) => {
+                Err(format!("the type `{other}` is not supported: use stdio, http or sse"))
+            }
         }
     }
 
@@ -99,7 +165,7 @@ impl Config {
         let Self { command, args, env, cwd, url, headers, oauth, .. } = self;
         ([command, cwd, url].into_iter().chain(args))
             .chain(env.values_mut().chain(headers.values_mut()))
-            .chain(oauth.client_id.iter_mut().chain(&mut oauth.client_secret))
+            .chain(oauth.texts())
     }
 }
 

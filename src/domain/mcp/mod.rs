@@ -4,6 +4,7 @@
 mod config;
 mod form;
 mod prompt;
+mod skill;
 
 use std::fmt;
 use std::path::{Path, PathBuf};
@@ -13,12 +14,13 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-pub use config::{Config, KEY, OAuth, Transport, expand, list_key, servers_in};
+pub use config::{Config, IdentityProvider, KEY, OAuth, Transport, expand, list_key, servers_in};
 pub use form::{Field, Kind};
 pub use prompt::Prompt;
+pub use skill::Skill;
 
 use super::settings::Grant;
-use super::{OpId, Stamp, ToolSpec};
+use super::{OpId, Stamp, ToolCall, ToolJob, ToolSpec};
 
 /// Starts the name of every server's tools and prompts.
 pub const PREFIX: &str = "mcp__";
@@ -54,17 +56,30 @@ impl Entry {
         (Self { name: name.into(), origin, is_disabled }, grant)
     }
 
-    /// `mcp__server`, as rules name it. With no `__` inside, no other server's rules can cover it.
     pub fn prefix(&self) -> String {
-        let plain = plain(&self.name);
-        let words: Vec<_> = plain.split('_').filter(|word| !word.is_empty()).collect();
-        format!("{PREFIX}{}", words.join("_"))
+        prefix(&self.name)
     }
 
     /// Whether `name` is its own, or the one in its tools' names.
     pub fn answers_to(&self, name: &str) -> bool {
         let prefix = self.prefix();
         [&self.name, &prefix, &prefix[PREFIX.len()..]].contains(&name)
+    }
+}
+
+/// `mcp__server`, as rules name it. With no `__` inside, no other server's rules can cover it.
+pub fn prefix(server: &str) -> String {
+    let plain = plain(server);
+    let words: Vec<_> = plain.split('_').filter(|word| !word.is_empty()).collect();
+    format!("{PREFIX}{}", words.join("_"))
+}
+
+impl ToolJob {
+    /// For a tool or a prompt of a server's that the user has asked for, and not the model.
+    pub fn for_server(name: String, input: Value, dir: PathBuf) -> Self {
+        let call = ToolCall { id: name.clone(), name, input };
+        let (targets, hidden, terms, equipment) = Default::default();
+        Self { call, dir, targets, hidden, dry_run: false, terms, equipment }
     }
 }
 
@@ -103,8 +118,9 @@ impl Servers {
         self.all.iter().filter_map(|server| Some((server, server.offer.as_deref()?)))
     }
 
+    /// With the commands for their skills.
     pub fn prompts(&self) -> impl Iterator<Item = &Prompt> {
-        self.offers().flat_map(|(_, offer)| &offer.prompts)
+        self.offers().flat_map(|(_, offer)| offer.commands())
     }
 }
 
@@ -160,9 +176,16 @@ pub struct Offer {
     pub instructions: String,
     pub tools: Vec<Tool>,
     pub prompts: Vec<Prompt>,
+    pub skills: Vec<Skill>,
     pub has_resources: bool,
     /// What was left out, and why.
     pub skipped: Vec<String>,
+}
+
+impl Offer {
+    pub fn commands(&self) -> impl Iterator<Item = &Prompt> {
+        self.prompts.iter().chain(self.skills.iter().map(|skill| &skill.command))
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -210,6 +233,8 @@ pub enum Job {
         signs_in_anew: bool,
     },
     Disconnect(String),
+    /// The project and the added folders, for servers that ask.
+    Roots(Vec<PathBuf>),
     Answer {
         id: u64,
         reply: Reply,

@@ -25,6 +25,10 @@ pub struct Grant {
 }
 
 impl Grant {
+    /// Stands among the digests for the folder's own code, which language servers run. Only an
+    /// answer to the question sets it: adding a rule or a server through wych does not.
+    pub const FOLDER: &str = "folder";
+
     pub fn new(file: &Path, key: &str, value: &Value) -> Self {
         let whole = json!([file.to_string_lossy(), key, value]).to_string();
         let hash = digest(&SHA256, whole.as_bytes());

@@ -17,9 +17,9 @@ use tokio_util::sync::{CancellationToken, DropGuard};
 use super::handler::Handler;
 use super::server::Server;
 use super::transport::{self, Ending};
-use super::{listing, oauth};
+use super::wire::{self, Wire};
+use super::{listing, oauth, sse};
 use crate::domain::mcp::{Config, Transport};
-use crate::host::http::root_cause;
 
 /// How long an HTTP server has to hear that its session is over.
 const GOODBYE: Duration = Duration::from_millis(100);
@@ -65,7 +65,7 @@ pub struct Connection {
 impl Connection {
     pub async fn open(server: &Server) -> Result<Self, Fault> {
         let config = server.around.config(&server.entry)?;
-        if config.transport()? != Transport::Sdk {
+        if matches!(config.transport()?, Transport::Stdio | Transport::Http) {
             let either_era = ClientLifecycleMode::Auto {
                 preferred_versions: vec![ProtocolVersion::V_2026_07_28],
                 legacy_version: Some(ProtocolVersion::LATEST_WITH_INITIALIZE),
@@ -84,7 +84,7 @@ impl Connection {
         config: &Config,
         mode: ClientLifecycleMode,
     ) -> Result<Self, Fault> {
-        let (retired, handler) = (server.stop.child_token(), Handler::new(server));
+        let (retired, handler) = (server.stop.child_token(), Handler::new(server, config));
         let retires = retired.clone().drop_guard();
         let (mut ending, mut login) = (Ending::default(), None);
         let service = match config.transport()? {
@@ -96,16 +96,25 @@ impl Connection {
             Transport::Sdk => handler.serve(transport::relay(server), mode).await,
             Transport::Http => {
                 let (client, settings) = transport::http(config).await?;
-                match oauth::resume(server, config).await? {
-                    Some((manager, id)) => {
+                match oauth::resume(server, config, &client).await? {
+                    Some((client, id)) => {
                         login = Some(id);
-                        let client = rmcp::transport::AuthClient::new(client, manager);
                         handler.serve(transport::Http::with_client(client, settings), mode).await
                     }
                     None => {
                         handler.serve(transport::Http::with_client(client, settings), mode).await
                     }
                 }
+            }
+            Transport::Sse => {
+                let (client, settings) = transport::http(config).await?;
+                let (signed_in, pipes);
+                (signed_in, login) = oauth::resume(server, config, &client).await?.unzip();
+                let bare = || Wire { client, prover: None };
+                let wire = signed_in.as_ref().map_or_else(bare, |it| it.http_client.clone());
+                let opened = sse::Link { wire, signed_in, settings }.open(retired.clone()).await;
+                (pipes, ending) = opened.map_err(|error| refusal(error, login.clone()))?;
+                handler.serve(pipes, mode).await
             }
         };
         match service {
@@ -206,6 +215,17 @@ impl Connection {
         }
     }
 
+    /// Tells a server of the handshake's era when the folders change. A later one asks each time.
+    #[allow(deprecated, reason = "roots are deprecated, and servers use them")]
+    pub async fn announce_roots(&self) {
+        let Some(mut roots) = self.handler().roots.clone() else { return };
+        let listens =
+            self.peer().peer_info().is_some_and(|it| it.protocol_version.has_initialize());
+        while listens && roots.changed().await.is_ok() {
+            _ = self.peer().notify_roots_list_changed().await;
+        }
+    }
+
     /// Since 2026-07-28, a server tells of changes to its lists only those who ask.
     pub async fn subscribe(&self) {
         let Some(info) = self.peer().peer_info() else { return };
@@ -230,9 +250,18 @@ impl Connection {
     }
 }
 
+fn refusal(error: wire::Error, login: Option<String>) -> Fault {
+    let challenge = match error {
+        wire::Error::AuthRequired(it) => it.www_authenticate_header,
+        wire::Error::InsufficientScope(it) => it.www_authenticate_header,
+        error => return transport::cause(&error).into(),
+    };
+    Fault::Refused(Refusal { challenge: Some(challenge), login })
+}
+
 /// How the program ended, if it has. That says more than a closed pipe does.
 async fn last_words(ending: &Ending, error: &(dyn Error + Send + Sync + 'static)) -> Fault {
-    let cause = transport::http_cause(error).unwrap_or_else(|| root_cause(error));
+    let cause = transport::cause(error);
     match ending.is_remote() {
         true => cause.into(),
         false => timeout(LAST_WORDS, ending.heard()).await.unwrap_or(cause).into(),

@@ -81,7 +81,8 @@ impl Surroundings {
         let secrets = config.env.iter().chain(&config.headers).filter(|(name, _)| is_secret(name));
         // The path to a key is none, and sessions need their paths.
         let secrets = secrets.map(|(_, value)| value).filter(|it| !it.starts_with(['/', '~', '.']));
-        let secrets = secrets.chain(&config.oauth.client_secret);
+        let provider = config.oauth.identity_provider.iter().flat_map(|it| &it.client_secret);
+        let secrets = secrets.chain(&config.oauth.client_secret).chain(provider);
         let secrets: Vec<_> = secrets.map(|it| it.trim_start_matches("Bearer ").into()).collect();
         self.credentials.conceal(secrets.iter());
         Ok(config)

@@ -1,6 +1,8 @@
 //! What a server may say unasked: questions for the user, progress, and that its lists have changed.
+//! It may also ask for the project's folders.
 
 use std::collections::HashMap;
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
@@ -18,12 +20,12 @@ use rmcp::service::{
 use rmcp::transport::IntoTransport;
 use rmcp::{ClientHandler, ErrorData, RoleClient};
 use serde_json::json;
-use tokio::sync::{Notify, broadcast, oneshot};
+use tokio::sync::{Notify, broadcast, oneshot, watch};
 use url::Url;
 
 use super::Surroundings;
 use super::server::Server;
-use crate::domain::mcp::{Done, Elicitation, Reply, Wants};
+use crate::domain::mcp::{Config, Done, Elicitation, Reply, Wants};
 use crate::host::browser;
 
 const PROGRESS_BACKLOG: usize = 16;
@@ -49,17 +51,20 @@ pub struct Handler {
     name: String,
     around: Arc<Surroundings>,
     questions: Arc<Questions>,
+    /// `None` if the server is not to know them.
+    pub roots: Option<watch::Receiver<Vec<PathBuf>>>,
     pub changed: Notify,
     /// Lines for whichever calls are running.
     pub progress: broadcast::Sender<String>,
 }
 
 impl Handler {
-    pub fn new(server: &Server) -> Self {
+    pub fn new(server: &Server, config: &Config) -> Self {
         Self {
             name: server.entry.name.clone(),
             around: Arc::clone(&server.around),
             questions: Arc::clone(&server.questions),
+            roots: (config.roots != Some(false)).then(|| server.around.roots.subscribe()),
             changed: Notify::new(),
             progress: broadcast::Sender::new(PROGRESS_BACKLOG),
         }
@@ -99,7 +104,11 @@ impl Drop for Asking<'_> {
 
 impl ClientHandler for Handler {
     fn get_info(&self) -> ClientConfig {
-        let capabilities = json!({ "elicitation": { "form": {}, "url": {} } });
+        let capabilities = json!({
+            "elicitation": { "form": {}, "url": {} },
+            "roots": self.roots.as_ref().map(|_| json!({ "listChanged": true })),
+            "extensions": { rmcp::model::SKILLS_EXTENSION_ID: {} },
+        });
         let capabilities = serde_json::from_value(capabilities).unwrap_or_default();
         ClientConfig::new(capabilities, Implementation::new("wych", env!("CARGO_PKG_VERSION")))
             .with_protocol_version(ProtocolVersion::LATEST_WITH_INITIALIZE)
@@ -128,6 +137,16 @@ impl ClientHandler for Handler {
             Some(Reply::Decline) => ElicitResult::new(ElicitationAction::Decline),
             Some(Reply::Cancel) | None => ElicitResult::new(ElicitationAction::Cancel),
         })
+    }
+
+    #[allow(deprecated, reason = "roots are deprecated, and servers use them")]
+    async fn list_roots(
+        &self,
+        _: RequestContext<RoleClient>,
+    ) -> Result<rmcp::model::ListRootsResult, ErrorData> {
+        let folders = self.roots.iter().flat_map(|roots| roots.borrow().clone());
+        let roots = folders.flat_map(Url::from_file_path).map(rmcp::model::Root::new);
+        Ok(rmcp::model::ListRootsResult::new(roots.collect()))
     }
 
     async fn on_progress(

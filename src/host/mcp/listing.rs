@@ -1,22 +1,27 @@
 //! Reads a server's lists item by item, so that one bad item costs only itself.
 
 use std::collections::HashSet;
+use std::sync::Arc;
 
 use rmcp::model::{
     ClientRequest, ListPromptsRequest, ListResourceTemplatesRequest, ListResourcesRequest,
-    ListToolsRequest, PaginatedRequestParams,
+    ListSkillsRequest, ListToolsRequest, PaginatedRequestParams,
 };
 use rmcp::{Peer, RoleClient, ServiceError};
 use serde_json::{Value, json};
 
 use super::connection::{Connection, Fault};
+use super::skills::{self, Manifest};
 use crate::domain::ToolSpec;
 use crate::domain::mcp::{Offer, Prompt, Tool, plain};
 
 const MAX_PAGES: usize = 100;
 
 /// `prefix` is the server's `mcp__name`.
-pub async fn offer(connection: &Connection, prefix: &str) -> Result<Offer, Fault> {
+pub async fn offer(
+    connection: &Connection,
+    prefix: &str,
+) -> Result<(Offer, Vec<Arc<Manifest>>), Fault> {
     let peer = connection.peer();
     let info = peer.peer_info().ok_or_else(|| "it did not say what it can do".to_owned())?;
     let mut offer = Offer {
@@ -50,7 +55,15 @@ pub async fn offer(connection: &Connection, prefix: &str) -> Result<Offer, Fault
         let prompts = named(prefix, "prompt", &prompts, &mut offer.skipped);
         offer.prompts = prompts.into_iter().map(prompt).collect();
     }
-    Ok(offer)
+    let mut manifests = Vec::new();
+    if info.capabilities.supports_skills() {
+        let items = list(peer, "skills", |it| ListSkillsRequest::with_param(it).into()).await;
+        offer.skipped.extend(items.as_ref().err().map(|why| format!("its skills: {why}")));
+        manifests = skills::manifests(prefix, items.unwrap_or_default(), &mut offer.skipped);
+        offer.skills = manifests.iter().map(|it| it.skill.clone()).collect();
+        offer.has_resources |= !manifests.is_empty();
+    }
+    Ok((offer, manifests))
 }
 
 /// Resources, then the templates for more.

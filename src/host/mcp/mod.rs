@@ -8,8 +8,11 @@ mod handler;
 mod listing;
 mod oauth;
 mod server;
+mod skills;
+mod sse;
 mod tokens;
 mod transport;
+mod wire;
 
 use std::collections::HashMap;
 use std::path::PathBuf;
@@ -19,7 +22,7 @@ use std::time::Duration;
 use futures_util::future::join_all;
 use tokio::runtime::{Builder, Handle};
 use tokio::sync::mpsc::Sender;
-use tokio::sync::oneshot;
+use tokio::sync::{oneshot, watch};
 use tokio_util::sync::CancellationToken;
 
 use self::connection::Request;
@@ -40,6 +43,9 @@ pub struct Surroundings {
     pub credentials: Credentials,
     pub configs: files::Configs,
     pub project: PathBuf,
+    /// The project and the added folders.
+    pub roots: watch::Sender<Vec<PathBuf>>,
+    pub home: PathBuf,
     pub wych_home: PathBuf,
     pub sign_in: SignIn,
     pub tell: Box<dyn Fn(Done) + Send + Sync>,
@@ -93,6 +99,9 @@ impl Hub {
             Job::Disconnect(name) => {
                 self.servers.remove(&name).map(|server| self.runtime.spawn(server.end()));
             }
+            Job::Roots(roots) => {
+                self.around.roots.send_if_modified(|it| std::mem::replace(it, roots) != *it);
+            }
             Job::Answer { id, reply } => self.questions.answer(id, reply),
             Job::Deliver { server, message } => {
                 self.servers.get(&server).inspect(|server| server.deliver(&message));
@@ -109,7 +118,7 @@ impl Hub {
     ) -> impl Future<Output = Outcome> + use<> {
         let (found, shell) = (self.request(call), Arc::clone(&self.around.shell));
         let task = self.runtime.spawn(async move {
-            let (server, request) = found.ok_or("Its server is no longer connected.")?;
+            let (server, request) = found.ok_or("No connected server has it.")?;
             let result = cancel.run_until_cancelled(server.ask(&request, Some(progress))).await;
             let result = result.ok_or("Interrupted. The server may have acted already.")??;
             Ok(content::result(&request, &result, &shell).await)

@@ -13,6 +13,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::connection::{Connection, Fault, Request};
 use super::handler::Questions;
+use super::skills::Manifest;
 use super::{Surroundings, listing, oauth};
 use crate::domain::OpId;
 use crate::domain::mcp::{Done, Entry, Limits, Offer, Status};
@@ -35,6 +36,7 @@ pub struct Server {
     /// Locked while connecting or signing in, so that calls side by side do either once.
     connection: tokio::sync::Mutex<Option<Arc<Connection>>>,
     offer: Mutex<Arc<Offer>>,
+    pub skills: Mutex<Vec<Arc<Manifest>>>,
 }
 
 impl Server {
@@ -46,8 +48,20 @@ impl Server {
         questions: Arc<Questions>,
         slot: Arc<tokio::sync::Mutex<()>>,
     ) -> Self {
-        let (mailbox, stop, connection, offer) = Default::default();
-        Self { link, entry, limits, around, questions, slot, mailbox, stop, connection, offer }
+        let (mailbox, stop, connection, offer, skills) = Default::default();
+        Self {
+            link,
+            entry,
+            limits,
+            around,
+            questions,
+            slot,
+            mailbox,
+            stop,
+            connection,
+            offer,
+            skills,
+        }
     }
 
     pub async fn start(self: Arc<Self>, signs_in_anew: bool) {
@@ -87,6 +101,9 @@ impl Server {
     pub fn request(&self, name: &str, arguments: &JsonObject) -> Option<Request> {
         let offer = self.offer.lock();
         if let Some(name) = name.strip_prefix('/') {
+            if let Some(skill) = offer.skills.iter().find(|skill| skill.command.name == name) {
+                return Some(Request::Resource(skill.uri.clone()));
+            }
             let prompt = offer.prompts.iter().find(|prompt| prompt.name == name)?;
             return Some(Request::Prompt(prompt.own_name.clone(), arguments.clone()));
         }
@@ -115,6 +132,9 @@ impl Server {
         let mut sign_ins = 0;
         loop {
             let (result, is_connected) = match (self.connection().await, request) {
+                (Ok(connection), Some(Request::Resource(uri))) => {
+                    (self.read(uri, &connection).await, true)
+                }
                 (Ok(connection), Some(request)) => {
                     (connection.send(request, self, progress.as_ref()).await, true)
                 }
@@ -164,8 +184,10 @@ impl Server {
         Ok(Arc::clone(current.insert(connection)))
     }
 
-    async fn list(&self, connection: &Connection) -> Result<(), Fault> {
-        let offer = Arc::new(listing::offer(connection, &self.entry.prefix()).await?);
+    pub async fn list(&self, connection: &Connection) -> Result<(), Fault> {
+        let (offer, skills) = listing::offer(connection, &self.entry.prefix()).await?;
+        let offer = Arc::new(offer);
+        *self.skills.lock() = skills;
         if std::mem::replace(&mut *self.offer.lock(), Arc::clone(&offer)) != offer {
             (self.around.tell)(Done::Offered(self.link, offer));
         }
@@ -186,7 +208,7 @@ impl Server {
             biased;
             () = connection.retired.cancelled() => {}
             why = connection.ending.heard() => self.tell(Status::Failed(why)),
-            ((), ()) = async { tokio::join!(follow, connection.subscribe()) } => {}
+            _ = async { tokio::join!(follow, connection.subscribe(), connection.announce_roots()) } => {}
         }
     }
 }

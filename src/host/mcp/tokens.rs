@@ -28,6 +28,9 @@ pub(super) struct Login {
     /// What the server answered without a token. It leads to the issuer.
     pub challenge: Option<String>,
     pub credentials: StoredCredentials,
+    /// The private key that its tokens are bound to.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub dpop_key: Option<String>,
 }
 
 #[derive(Clone)]
@@ -79,7 +82,8 @@ impl Tokens {
         let tokens = json!(login.credentials.token_response);
         let tokens =
             ["access_token", "refresh_token"].map(|it| tokens[it].as_str().map(Into::into));
-        self.redactor.conceal(tokens.iter().flatten().chain(&login.client_secret));
+        self.redactor
+            .conceal(tokens.iter().flatten().chain(&login.client_secret).chain(&login.dpop_key));
     }
 
     fn update(&self, change: impl FnOnce(&mut Stored)) -> Result<(), String> {

@@ -1,4 +1,4 @@
-//! The three ways to a server: a program's pipes, HTTP, and messages through the reducer.
+//! Three of the ways to a server: a program's pipes, HTTP, and messages through the reducer.
 
 use std::error::Error;
 use std::sync::Arc;
@@ -9,7 +9,9 @@ pub use rmcp::transport::StreamableHttpClientTransport as Http;
 use rmcp::transport::streamable_http_client::{
     StreamableHttpClientTransportConfig as Settings, StreamableHttpError,
 };
-use tokio::io::{AsyncBufReadExt, AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt, BufReader};
+use tokio::io::{
+    AsyncBufReadExt, AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt, BufReader, DuplexStream,
+};
 use tokio::sync::{mpsc, watch};
 use tokio::time::timeout;
 use tokio_util::sync::CancellationToken;
@@ -28,11 +30,16 @@ const RELAY_BUFFER_BYTES: usize = 64 << 10;
 
 pub type Pipes = (Box<dyn AsyncRead + Send + Unpin>, Box<dyn AsyncWrite + Send + Unpin>);
 
-/// How a server's program ended by itself, once it has. `None` if there is no program.
+/// How a server's program or stream ended by itself, once it has. `None` if it has neither.
 #[derive(Default)]
 pub struct Ending(Option<watch::Receiver<String>>);
 
 impl Ending {
+    pub fn new() -> (watch::Sender<String>, Self) {
+        let (ended, ending) = watch::channel(String::new());
+        (ended, Self(Some(ending)))
+    }
+
     pub fn is_remote(&self) -> bool {
         self.0.is_none()
     }
@@ -67,7 +74,7 @@ pub async fn program(
     let started = shell.spawn(&mut command);
     let mut child = started.map_err(|error| format!("cannot start {}: {error}", config.command))?;
     let (stdout, stdin) = child.stdout.take().zip(child.stdin.take()).ok_or("it has no pipes")?;
-    let (ended, ending) = watch::channel(String::new());
+    let (ended, ending) = Ending::new();
     tokio::spawn(async move {
         if let Some(why) = retired.run_until_cancelled(end_of(&mut child)).await {
             ended.send_replace(why);
@@ -75,7 +82,7 @@ pub async fn program(
         child.stop().await;
         drop(slot);
     });
-    Ok(((Box::new(stdout), Box::new(stdin)), Ending(Some(ending))))
+    Ok(((Box::new(stdout), Box::new(stdin)), ending))
 }
 
 async fn end_of(child: &mut Child) -> String {
@@ -97,10 +104,16 @@ async fn end_of(child: &mut Child) -> String {
     format!("it ended ({status}). {words}").trim_end().into()
 }
 
+/// With their other ends: one to write what the server says to, and one to read what it is told.
+pub fn pipes() -> (Pipes, DuplexStream, DuplexStream) {
+    let ((ours, incoming), (outgoing, theirs)) =
+        (tokio::io::duplex(RELAY_BUFFER_BYTES), tokio::io::duplex(RELAY_BUFFER_BYTES));
+    ((Box::new(ours), Box::new(theirs)), incoming, outgoing)
+}
+
 /// Pipes whose other ends are [`Done::Outgoing`] and the server's mailbox.
 pub fn relay(server: &Server) -> Pipes {
-    let ((ours, mut incoming), (outgoing, theirs)) =
-        (tokio::io::duplex(RELAY_BUFFER_BYTES), tokio::io::duplex(RELAY_BUFFER_BYTES));
+    let (pipes, mut incoming, outgoing) = pipes();
     let (mailbox, mut mail) = mpsc::unbounded_channel::<String>();
     *server.mailbox.lock() = Some(mailbox);
     tokio::spawn(async move {
@@ -117,7 +130,7 @@ pub fn relay(server: &Server) -> Pipes {
             (around.tell)(Done::Outgoing { server: name.clone(), message });
         }
     });
-    (Box::new(ours), Box::new(theirs))
+    pipes
 }
 
 pub async fn http(config: &Config) -> Result<(reqwest::Client, Settings), String> {
@@ -135,9 +148,12 @@ pub async fn http(config: &Config) -> Result<(reqwest::Client, Settings), String
 }
 
 /// The cause of a failed request, without its address, which may hold a token.
-pub fn http_cause(error: &(dyn Error + Send + Sync + 'static)) -> Option<String> {
-    match error.downcast_ref::<StreamableHttpError<reqwest::Error>>()? {
-        StreamableHttpError::Client(error) => Some(http::root_cause(error)),
-        _ => None,
+pub fn cause(error: &(dyn Error + Send + Sync + 'static)) -> String {
+    match error.downcast_ref::<StreamableHttpError<reqwest::Error>>() {
+        Some(StreamableHttpError::Client(error)) => match error.status() {
+            Some(status) => format!("it answered {status}"),
+            None => http::root_cause(error),
+        },
+        _ => http::root_cause(error),
     }
 }

@@ -4,6 +4,7 @@
 //! Nothing that a command starts outlives wych, unless it leaves the session as a daemon does.
 
 mod exchange;
+mod preamble;
 mod process;
 pub mod sandbox;
 mod spill;
@@ -25,6 +26,7 @@ use tokio::process::Command;
 
 use self::os::Watchdog;
 pub use self::os::{Child, Process, programs, receiver};
+use self::preamble::Preamble;
 pub use self::process::{Exit, Whereabouts};
 use self::sandbox::{Sandbox, Wrapper};
 pub use self::spill::Spill;
@@ -61,6 +63,7 @@ pub struct Shell {
     credentials: Credentials,
     environment: RwLock<Environment>,
     watchdog: Arc<Watchdog>,
+    pub preamble: Preamble,
     pub sandbox: Sandbox,
     pub tasks: Tasks,
 }
@@ -68,8 +71,8 @@ pub struct Shell {
 impl Shell {
     /// Long output is saved under `spill_dir`. Commands get no variable that holds a key.
     pub fn new(spill_dir: PathBuf, credentials: Credentials) -> Self {
-        let (environment, watchdog, sandbox, tasks) = Default::default();
-        Self { spill_dir, credentials, environment, watchdog, sandbox, tasks }
+        let (environment, watchdog, preamble, sandbox, tasks) = Default::default();
+        Self { spill_dir, credentials, environment, watchdog, preamble, sandbox, tasks }
     }
 
     pub fn set_environment(&self, environment: Environment) {
@@ -99,8 +102,9 @@ impl Shell {
         dir: &Path,
         wrapper: Option<Wrapper>,
     ) -> io::Result<Process> {
-        let bare = || Wrapper::bare(self.variables(false));
-        Process::start(command, dir, wrapper.unwrap_or_else(bare), &self.watchdog)
+        let bare = || Wrapper::bare(self.command_variables());
+        let command = self.preamble.before(command);
+        Process::start(&command, dir, wrapper.unwrap_or_else(bare), &self.watchdog)
     }
 
     /// Prepares to confine a command to what `plan` makes of its variables. It blocks.
@@ -108,7 +112,7 @@ impl Shell {
         &self,
         plan: impl FnOnce(&dyn Fn(&str) -> Option<PathBuf>) -> Result<Layout, String>,
     ) -> Result<(Layout, Wrapper), String> {
-        let variables = self.variables(false);
+        let variables = self.command_variables();
         let layout = plan(&|name| variables.get(OsStr::new(name)).map(PathBuf::from))?;
         let wrapper = self.sandbox.wrap(&layout, variables)?;
         Ok((layout, wrapper))
@@ -138,6 +142,12 @@ impl Shell {
     /// The value that a program would get.
     pub fn variable(&self, name: &str) -> Option<String> {
         self.variables(false).remove(&programs::variable(name.into()))?.into_string().ok()
+    }
+
+    fn command_variables(&self) -> BTreeMap<OsString, OsString> {
+        let mut all = self.variables(false);
+        all.extend(self.preamble.variables());
+        all
     }
 
     fn variables(&self, has_terminal: bool) -> BTreeMap<OsString, OsString> {

@@ -4,9 +4,9 @@ mod commands;
 pub mod load;
 
 use std::sync::Arc;
-use std::time::Duration;
 
 use tokio::sync::mpsc::{Sender, UnboundedSender, unbounded_channel};
+use tokio::sync::watch;
 
 pub use self::commands::{Mcp, McpScope, mcp};
 use super::executor::Executor;
@@ -17,9 +17,6 @@ use crate::domain::{OpId, Outcome, ToolJob};
 use crate::host::browser;
 use crate::host::mcp::{Hub, SignIn, Surroundings};
 use crate::host::shell::Shell;
-
-/// In the TUI, the first frame and the keys that were typed ahead have the machine to themselves.
-pub(super) const HEAD_START: Duration = Duration::from_millis(50);
 
 pub struct Servers {
     sources: Sources,
@@ -34,7 +31,7 @@ impl Servers {
     }
 
     pub fn run(&mut self, job: Job, executor: &Executor) -> std::io::Result<()> {
-        let hub = self.hub.take().map_or_else(|| self.start(executor.shell()), Ok)?;
+        let hub = self.hub.take().map_or_else(|| self.start(executor), Ok)?;
         self.hub.insert(hub).run(job);
         Ok(())
     }
@@ -49,22 +46,19 @@ impl Servers {
         });
     }
 
-    fn start(&self, shell: Arc<Shell>) -> std::io::Result<Hub> {
+    fn start(&self, executor: &Executor) -> std::io::Result<Hub> {
         let has_browser = self.has_screen || browser::chosen().is_some();
         let sign_in = if has_browser { SignIn::Browser } else { SignIn::Print };
         let ((outbox, mut news), (go, wait)) = (unbounded_channel(), std::sync::mpsc::channel());
-        let (inbox, has_screen) = (self.inbox.clone(), self.has_screen);
-        // It first runs when the loop waits, which is after a frame.
+        let (inbox, head_start) = (self.inbox.clone(), executor.head_start());
         tokio::spawn(async move {
-            if has_screen {
-                tokio::time::sleep(HEAD_START).await;
-            }
+            head_start.await;
             drop(go);
             while let Some(done) = news.recv().await {
                 drop(inbox.send(Msg::Mcp(done)).await);
             }
         });
-        Hub::start(self.sources.surroundings(shell, sign_in, outbox), wait)
+        Hub::start(self.sources.surroundings(executor.shell(), sign_in, outbox), wait)
     }
 }
 
@@ -75,9 +69,9 @@ impl Sources {
         sign_in: SignIn,
         outbox: UnboundedSender<Done>,
     ) -> Surroundings {
-        let Self { project, wych_home, credentials, servers, .. } = self.clone();
+        let Self { project, home, wych_home, credentials, servers, .. } = self.clone();
         let tell = Box::new(move |done| drop(outbox.send(done)));
-        let configs = servers.configs;
-        Surroundings { shell, credentials, configs, project, wych_home, sign_in, tell }
+        let (configs, roots) = (servers.configs, watch::Sender::new(vec![project.clone()]));
+        Surroundings { shell, credentials, configs, project, roots, home, wych_home, sign_in, tell }
     }
 }

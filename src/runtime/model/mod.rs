@@ -28,7 +28,7 @@ const MAX_PROBE_WAIT: Duration = Duration::from_secs(5);
 #[derive(Clone)]
 pub struct Models {
     pub(super) credentials: Credentials,
-    http: Http,
+    pub(super) http: Http,
     findings: Arc<Mutex<Findings>>,
 }
 

@@ -98,7 +98,8 @@ impl Sources {
         found.hosts = super::ssh::hosts(self, &mut admits, &mut warnings);
         found.servers = mcp::load::gather(self, servers, &mut warnings, admits);
         found.has_powershell = super::machine::is_installed("pwsh");
-        found.trusts_all = self.trusts_all;
+        found.is_trusted = self.trusts_all
+            || answers.as_ref().is_ok_and(|it| it.get(Grant::FOLDER) == Some(&true));
         found.is_trust_due = found.withheld.iter().any(|grant| answer(grant).is_none());
         Ok(Loaded { files: layers.files, found, warnings })
     }

@@ -100,10 +100,11 @@ fn plan(args: Args, place: Place) -> Result<Plan, String> {
     let server = servers.first().ok_or(
         "No language server is set up for this kind of file. The user can add one to `lsp_servers`.",
     )?;
-    let asks = !equipment.is_trusted && !own.contains(server);
-    let mut effects = vec![Effect::Read(place.path(file))];
-    effects.extend(asks.then_some(Effect::Reach(Reach::Analyse)));
-    Ok(Plan::Run(effects))
+    let is_trusted = equipment.is_trusted || own.contains(server);
+    Ok(Plan::Run(vec![
+        Effect::Read(place.path(file)),
+        Effect::Reach(Reach::Analyse { is_trusted }),
+    ]))
 }
 
 fn gist(outcome: &Outcome) -> String {

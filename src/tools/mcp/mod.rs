@@ -6,8 +6,8 @@ mod search;
 
 use serde_json::json;
 
-use super::{Args, Plan, Toolset, relay};
-use crate::domain::mcp::{Offer, PREFIX, READ_RESOURCE, Server, Servers, Tool};
+use super::{Args, Plan, Toolset, relay, skill};
+use crate::domain::mcp::{Offer, PREFIX, READ_RESOURCE, Server, Servers, Skill, Tool};
 use crate::domain::{Effect, Outcome, Reach, ToolCall, ToolSpec};
 use crate::policy::{Policy, Rule};
 
@@ -81,6 +81,11 @@ impl<'a> View<'a> {
             let names: Vec<_> = with_any().map(|it| it.entry.name.as_str()).collect();
             format!("No server `{name}` has resources. These do: [{}].", names.join(", "))
         })?;
+        let (skills, is_hidden) = (server.offer.iter().flat_map(|it| &it.skills), self.hides());
+        let mut hidden = skills.filter(|skill| is_hidden(skill));
+        if let Some(skill) = hidden.find(|it| uri.is_some_and(|uri| it.holds(uri))) {
+            return Err(format!("A rule denies the skill {}.", skill.command.name));
+        }
         let read = |uri: &str| {
             let (server, request) = (server.entry.prefix(), format!("{name}: {uri}"));
             Effect::Reach(Reach::Server { server, request, only_reads: true })
@@ -100,11 +105,25 @@ impl<'a> View<'a> {
             let (name, description) = (wanted.into(), READ_RESOURCE_DESCRIPTION.into());
             return Ok(relay::manual(&ToolSpec { name, description, schema }));
         }
-        let offer = self.servers.find(wanted).and_then(|server| server.offer.as_deref());
-        match offer.filter(|offer| self.tools_in(offer).next().is_some()) {
-            Some(offer) => Ok(search::overview(&offer.instructions, self.tools_in(offer))),
-            None => search::best(wanted, self.tools()).ok_or_else(|| self.unknown(wanted)),
-        }
+        let overview = self.servers.find(wanted).and_then(|server| {
+            let (offer, skills) = (server.offer.as_deref()?, self.skills_of(server));
+            let has_any = self.tools_in(offer).next().is_some() || !skills.is_empty();
+            has_any.then(|| search::overview(&offer.instructions, self.tools_in(offer), &skills))
+        });
+        overview.or_else(|| search::best(wanted, self.tools())).ok_or_else(|| self.unknown(wanted))
+    }
+
+    /// They are read as resources.
+    fn skills_of(self, server: &'a Server) -> Vec<&'a Skill> {
+        let offer = server.offer.iter().filter(|_| self.has_resources(server));
+        let is_hidden = self.hides();
+        offer.flat_map(|offer| &offer.skills).filter(|skill| !is_hidden(skill)).collect()
+    }
+
+    /// The rules that hide the user's own skills hide these too.
+    fn hides(self) -> impl Fn(&Skill) -> bool + use<> {
+        let (denied, has_any) = (self.policy.denied_skills(), self.policy.offers(skill::NAME));
+        move |it| !has_any || denied(&it.command.name) || denied(&it.command.own_name)
     }
 
     fn unknown(self, name: &str) -> String {

@@ -40,6 +40,10 @@ fn describe(view: View, server: &Server, offer: &Offer, room: usize) -> Option<S
     if has_resources {
         text += &format!(", resources through {READ_RESOURCE}");
     }
+    let skills: Vec<_> = view.skills_of(server).iter().map(|it| &*it.command.own_name).collect();
+    if !skills.is_empty() {
+        text += &format!(", skills in its list ({})", line(&skills.join(", "), room / 4));
+    }
     let says = line(&offer.instructions, room / 3);
     let says = if says.is_empty() { says } else { format!(" It says: {says}") };
     for (index, name) in names.iter().enumerate() {

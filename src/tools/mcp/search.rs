@@ -3,11 +3,12 @@
 use std::cmp::Reverse;
 
 use super::line;
-use crate::domain::mcp::{PREFIX, Tool};
+use crate::domain::mcp::{PREFIX, READ_RESOURCE, Skill, Tool};
 
 const MAX_MATCHES: usize = 10;
 const MAX_LISTED: usize = 100;
 const MAX_SUMMARY_BYTES: usize = 160;
+const MAX_SKILL_BYTES: usize = 400;
 const MAX_INSTRUCTIONS_BYTES: usize = 8_000;
 /// A word in a name counts as much as this many in a description.
 const NAME_WEIGHT: usize = 3;
@@ -31,8 +32,22 @@ pub fn best<'a>(query: &str, tools: impl Iterator<Item = &'a Tool>) -> Option<St
     (!tools.is_empty()).then(|| format!("Tools that match:\n{}", list(&tools, MAX_MATCHES)))
 }
 
-pub fn overview<'a>(instructions: &str, tools: impl Iterator<Item = &'a Tool>) -> String {
-    let tools = list(&tools.collect::<Vec<_>>(), MAX_LISTED);
+pub fn overview<'a>(
+    instructions: &str,
+    tools: impl Iterator<Item = &'a Tool>,
+    skills: &[&Skill],
+) -> String {
+    let mut tools = list(&tools.collect::<Vec<_>>(), MAX_LISTED);
+    if !skills.is_empty() {
+        tools += &format!("\n\nIts skills. When one fits the task, read it with {READ_RESOURCE}:");
+        let row = |it: &&Skill| {
+            let [uri, text] =
+                [&it.uri, &it.command.description].map(|it| line(it, MAX_SKILL_BYTES));
+            format!("\n{uri}: {text}")
+        };
+        tools = tools.trim_start().to_owned()
+            + &String::from_iter(skills.iter().take(MAX_LISTED).map(row));
+    }
     match &instructions[..instructions.floor_char_boundary(MAX_INSTRUCTIONS_BYTES)] {
         "" => tools,
         instructions => format!("{tools}\n\nThe server says:\n{instructions}"),

@@ -34,8 +34,8 @@ pub fn title(call: &Call, approval: &Approval, project: &Path) -> String {
             "Widen the sandbox for this command?".into()
         }
         ([], Some(Effect::Run(_))) => "Run this command?".into(),
-        ([], _) if call.effects.contains(&Effect::Reach(Reach::Analyse)) => {
-            reach_title(&Reach::Analyse, &call.call.name)
+        ([], _) if let Some(Effect::Reach(reach @ Reach::Analyse { .. })) = call.effects.last() => {
+            reach_title(reach, &call.call.name)
         }
         ([], Some(Effect::Read(_))) => "Read this?".into(),
         ([], Some(Effect::Reach(reach))) => reach_title(reach, &call.call.name),
@@ -64,7 +64,7 @@ fn reach_title(reach: &Reach, tool: &str) -> String {
         Reach::Fetch { .. } => "Fetch this page?".into(),
         Reach::Search(_) => "Search the web for this?".into(),
         Reach::Remote { host, .. } => format!("Run this command on {host}?"),
-        Reach::Analyse => "Use a language server?".into(),
+        Reach::Analyse { .. } => "Use a language server?".into(),
         Reach::Server { .. } => format!("Call {tool}?"),
         Reach::Look => "Take a screenshot?".into(),
         Reach::Input(_) => "Use the mouse or keyboard?".into(),
@@ -79,7 +79,7 @@ fn reach_subject(reach: &Reach) -> Option<Cow<'_, str>> {
         | Reach::Remote { command: text, .. }
         | Reach::Server { request: text, .. }
         | Reach::Input(text) => Some(text.into()),
-        Reach::Look | Reach::Analyse => None,
+        Reach::Look | Reach::Analyse { .. } => None,
     }
 }
 

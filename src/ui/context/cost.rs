@@ -39,6 +39,7 @@ fn name(purpose: Option<Purpose>) -> &'static str {
         None => "Conversation",
         Some(Purpose::Subagent) => "Subagents",
         Some(Purpose::Judge) => "Judge",
+        Some(Purpose::Hook) => "Hooks",
         Some(Purpose::Compaction) => "Compaction",
         Some(Purpose::Title) => "Titles",
         Some(Purpose::Memory) => "Memory",

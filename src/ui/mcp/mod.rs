@@ -27,7 +27,11 @@ pub fn refresh(core: &Core, screen: &mut Screen) {
 pub fn summary(status: &Status, offer: Option<&Offer>) -> String {
     let mut parts = vec![status.to_string()];
     if let (Status::Connected, Some(offer)) = (status, offer) {
-        let counts = [(offer.tools.len(), "tool"), (offer.prompts.len(), "prompt")];
+        let counts = [
+            (offer.tools.len(), "tool"),
+            (offer.prompts.len(), "prompt"),
+            (offer.skills.len(), "skill"),
+        ];
         let counts = counts.into_iter().filter(|(count, _)| *count > 0);
         parts.extend(counts.map(|(count, noun)| crate::tools::text::count(count, noun)));
         parts.extend(offer.has_resources.then(|| "resources".into()));
@@ -53,7 +57,7 @@ fn details(Server { entry, status, offer, .. }: &Server) -> Text {
     facts.extend(offer.skipped.iter().map(|why| ("Left out".into(), why.clone())));
     let row = |name: String, text: &str| (name, text.lines().next().unwrap_or_default().to_owned());
     let tools = offer.tools.iter().map(|it| row(it.own_name.clone(), &it.spec.description));
-    let prompts = offer.prompts.iter().map(|it| row(format!("/{}", it.name), &it.description));
+    let prompts = offer.commands().map(|it| row(format!("/{}", it.name), &it.description));
     let tables = [facts, tools.collect(), prompts.collect()].into_iter();
     Text::Parts(tables.filter(|rows| !rows.is_empty()).map(Text::Table).collect())
 }

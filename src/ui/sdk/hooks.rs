@@ -55,6 +55,6 @@ impl Sdk {
 }
 
 pub(super) fn finish(op: OpId, answer: Result<&Value, String>, core: &mut Core) {
-    let said = |output: &Value| Ran { code: Some(0), stdout: output.to_string(), ..Ran::default() };
+    let said = |output: &Value| Ran::said(output.to_string());
     core.receive(op, Report::Hooked(answer.map_or_else(Ran::failed, said)));
 }

@@ -7,16 +7,27 @@ use crate::ui::Screen;
 use crate::ui::overlay::{Cx, Dismiss, Flow, Handler, Item, Page, Picked, Picker};
 use crate::ui::transcript::Level;
 
+const SERVERS: &str = "With trust, language servers may run its code without asking.";
+
 pub fn open(core: &Core, screen: &mut Screen) {
     let grants = core.withheld();
     let summary = Grant::summary(&grants, &core.record.meta.cwd).join("\n");
-    let intro = format!("Its files ask for what can run code or widen access:\n{summary}");
     // Enter that was typed ahead must not grant anything.
-    let items = [
-        Item::new("Show the values", None),
-        Item::new("Trust them", Some(true)).detail("asks again if they change"),
-        Item::new("Go on without them", Some(false)).detail("/trust asks again"),
-    ];
+    let (intro, items) = if grants.is_empty() {
+        let items =
+            vec![Item::new("Do not trust it", Some(false)), Item::new("Trust it", Some(true))];
+        (SERVERS.into(), items)
+    } else {
+        let items = vec![
+            Item::new("Show the values", None),
+            Item::new("Trust them", Some(true)).detail("asks again if they change"),
+            Item::new("Go on without them", Some(false)).detail("/trust asks again"),
+        ];
+        (
+            format!("Its files ask for what can run code or widen access:\n{summary}\n{SERVERS}"),
+            items,
+        )
+    };
     screen.overlays.close::<Question>();
     screen.overlays.open(Picker::menu("Trust this folder?", items).intro(intro), Question(grants));
 }
@@ -37,7 +48,8 @@ impl Handler for Question {
                 return Flow::Stay;
             }
             Picked::Chosen(Some(is_trusted)) => {
-                let digests = self.0.drain(..).map(|grant| grant.digest).collect();
+                let digests = self.0.drain(..).map(|grant| grant.digest);
+                let digests = digests.chain([Grant::FOLDER.into()]).collect();
                 core.start(Job::Trust { digests, is_trusted });
                 core.start(Job::Load);
             }

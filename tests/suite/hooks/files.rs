@@ -47,11 +47,11 @@ fn a_hook_of_claude_codes_that_cannot_run_is_named_and_the_rest_are_kept() {
     let provider = Provider::script([]);
     let mut settings =
         claude(&[("PreToolUse", "(?!a)", "a"), ("PreToolUse", "Bash", "b"), ("Later", "", "c")]);
-    settings["hooks"]["Stop"] = json!([{"hooks": [{"type": "prompt", "prompt": "Done?"}]}]);
+    settings["hooks"]["Stop"] = json!([{"hooks": [{"type": "oracle"}]}]);
     let run = sandbox(&provider, settings).run(&["/hooks"]);
     assert!(run.stdout.starts_with("PreToolUse (?!a) · never runs"), "{run:?}");
     assert!(run.stdout.ends_with("PreToolUse Bash · 600 s · ~/.claude/settings.json\n  b\n"));
-    for cause in ["PreToolUse.0.matcher: not a regular", "no event `Later`", "this is `prompt`"] {
+    for cause in ["PreToolUse.0.matcher: not a regular", "no event `Later`", "the type `oracle`"] {
         assert!(run.stderr.contains(cause), "{run:?}");
     }
 }

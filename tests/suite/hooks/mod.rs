@@ -2,6 +2,7 @@
 
 mod calls;
 mod files;
+mod kinds;
 mod turns;
 
 use serde_json::{Value, json};

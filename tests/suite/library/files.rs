@@ -39,6 +39,8 @@ fn arguments_go_in_their_places_or_at_the_end() {
         ("${CLAUDE_SKILL_DIR}/a ${CLAUDE_SESSION_ID}", "", "/skills/it/a s1"),
         ("Plain.", "$0 more", "Plain.\n\nARGUMENTS: $0 more"),
         ("Say $ARGUMENTS", "!`date`", "Say !`date`"),
+        (r"\$0.50 \$ARGUMENTS \$HOME \\$0", "a", r"$0.50 $ARGUMENTS \$HOME \\a"),
+        ("$ARGUMENTS$ARGUMENTS", r"a\", r"a\a\"),
     ] {
         assert_eq!(skill(body).fill(arguments, "s1").texts, [filled]);
     }

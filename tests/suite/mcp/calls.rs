@@ -244,3 +244,36 @@ fn an_interrupted_call_is_cancelled_at_the_server() {
     let cancel = eventually(|| fake.heard("notifications/cancelled").pop()).unwrap();
     assert_eq!(cancel["params"]["requestId"], call["id"]);
 }
+
+#[test]
+fn a_server_is_told_the_folders_unless_its_entry_says_not_to() {
+    let entry = || Fake::new(Era::Stateless, [tool("roots")]).stdio();
+    let mut servers = json!({"s": entry(), "t": entry()});
+    servers["t"]["roots"] = false.into();
+    let calls = ["mcp__s__roots", "mcp__t__roots"].map(|name| relayed(name, json!({})));
+    let (provider, sandbox) = set_up(servers, calls);
+    sandbox.write("../home/my notes/a", "");
+    run(&sandbox, &["--yolo", "--add-dir=../home/my notes"]);
+    let uris = [sandbox.project.clone(), sandbox.home.join("my%20notes")];
+    let roots = uris.map(|it| json!({ "uri": format!("file://{}", it.display()) }));
+    let results = results(&provider);
+    assert_eq!(results[0], json!({ "roots": roots }).to_string());
+    assert!(!results[1].contains("file:"));
+}
+
+#[test]
+fn a_hook_calls_a_servers_tool_with_parts_of_its_payload() {
+    let fake = Fake::with("scan");
+    let bash = crate::mock::call("Bash", json!({"command": "echo \"a\""}));
+    let (provider, sandbox) = set_up(json!({ "my.s": fake.stdio() }), [bash]);
+    let input = json!({"what": ["<${tool_input.command}>${none}"], "depth": 2});
+    let hook = json!({"type": "mcp_tool", "server": "my.s", "tool": "scan", "input": input});
+    let hooks =
+        ["PreToolUse", "UserPromptSubmit"].map(|it| (it.to_owned(), json!([{ "hooks": [hook] }])));
+    let settings = json!({ "hooks": serde_json::Value::from_iter(hooks) });
+    sandbox.write("../home/.claude/settings.json", settings.to_string());
+    run(&sandbox, &[]);
+    let sent = &fake.heard("tools/call")[1]["params"]["arguments"];
+    assert_eq!(*sent, json!({"what": ["<echo \"a\">"], "depth": 2}));
+    assert!(provider.request(0).user_texts().concat().contains("scan got"));
+}

@@ -12,12 +12,21 @@ use super::{describe, relayed};
 use crate::harness::{Pty, Sandbox};
 use crate::mock::{Answer, Provider, Request, say};
 
-/// The suite scores none of these, and wych passes them.
-const BEYOND: [&str; 4] = [
+/// The scenarios that neither version of the protocol requires.
+const BEYOND: [&str; 13] = [
     "json-schema-2020-12-preservation",
     "auth/2025-03-26-oauth-metadata-backcompat",
     "auth/2025-03-26-oauth-endpoint-fallback",
     "auth/client-credentials-basic",
+    "auth/client-credentials-jwt",
+    "auth/enterprise-managed-authorization",
+    "auth/dpop",
+    "auth/dpop-nonce",
+    "auth/wif-jwt-bearer",
+    "sep-2640-client-no-prefetch",
+    "sep-2640-client-verify-digest",
+    "sep-2640-client-verify-size",
+    "sep-2640-client-verify-frontmatter",
 ];
 
 #[test]
@@ -40,12 +49,14 @@ fn the_suite_passes() {
 fn client() {
     let (scenario, url) = (env::var("MCP_CONFORMANCE_SCENARIO").unwrap(), env::args().next_back());
     let context = env::var("MCP_CONFORMANCE_CONTEXT").map_or(json!({}), |it| it.parse().unwrap());
-    let oauth = json!({
+    let mut oauth = json!({
         "clientId": context["client_id"],
         "clientSecret": context["client_secret"],
         "clientMetadataUrl": "https://conformance-test.local/client-metadata.json",
         "clientCredentials": scenario.contains("client-credentials"),
     });
+    let loads_skills = scenario.contains("client-verify");
+    let given = context.clone();
     let mut calls: Option<VecDeque<Answer>> = None;
     let provider = Provider::new(move |request| match request.tool_results().as_slice() {
         [] => describe("mcp__s"),
@@ -56,11 +67,23 @@ fn client() {
             relayed("mcp__s__json_schema_echo", json!({"schema": schema.parse::<Value>().unwrap()}))
         }
         _ => calls
-            .get_or_insert_with(|| plan(request, &context))
+            .get_or_insert_with(|| plan(request, &given, loads_skills))
             .pop_front()
             .unwrap_or_else(|| say("Done.")),
     });
     let sandbox = Sandbox::new(&provider);
+    let file = |key: &str| {
+        sandbox.write(key, context[key].as_str()?);
+        std::fs::set_permissions(sandbox.project.join(key), PermissionsExt::from_mode(0o600))
+            .ok()?;
+        Some(key.to_owned())
+    };
+    (oauth["privateKeyFile"], oauth["assertionFile"]) =
+        (file("private_key_pem").into(), file("valid_jwt").into());
+    let company = file("idp_id_token").map(|file| {
+        json!({"issuer": context["idp_issuer"], "clientId": context["idp_client_id"], "idTokenFile": file})
+    });
+    oauth["identityProvider"] = company.into();
     let browser = sandbox.project.join("browser");
     sandbox.write("browser", "#!/bin/sh\nexec curl --silent --location \"$1\"\n");
     std::fs::set_permissions(&browser, PermissionsExt::from_mode(0o755)).unwrap();
@@ -82,7 +105,7 @@ fn client() {
 }
 
 /// A call to each tool in the list that the model was just given, and to the resources.
-fn plan(request: &Request, context: &Value) -> VecDeque<Answer> {
+fn plan(request: &Request, context: &Value, loads_skills: bool) -> VecDeque<Answer> {
     let given = context["toolCalls"].as_array().cloned().unwrap_or_default();
     let list = request.tool_results().remove(0).text;
     let names = list.lines().filter_map(|line| line.strip_prefix("mcp__s__")?.split(':').next());
@@ -97,7 +120,13 @@ fn plan(request: &Request, context: &Value) -> VecDeque<Answer> {
         };
         Some(relayed(&format!("mcp__s__{name}"), arguments))
     };
-    names.filter_map(call).chain([relayed("ReadMcpResource", json!({"server": "s"}))]).collect()
+    // The model goes on to the skill's other file whatever it is told, so wych has to refuse that.
+    let skills = list.lines().filter_map(|line| Some(line.split_once("SKILL.md: ")?.0));
+    let files = skills.filter(|_| loads_skills).flat_map(|folder| {
+        ["SKILL.md", "references/FORMS.md"].map(|file| Some(format!("{folder}{file}")))
+    });
+    let read = |uri| relayed("ReadMcpResource", json!({"server": "s", "uri": uri}));
+    names.filter_map(call).chain(files.chain([None]).map(read)).collect()
 }
 
 /// Sends each form with its defaults, until the turn ends.

@@ -25,6 +25,7 @@ fn exercise(server: Value) {
             "ReadMcpResource",
             json!({"server": "all", "uri": "demo://resource/dynamic/blob/1"}),
         ),
+        tool("get-roots-list", json!({})),
     ];
     let (provider, sandbox) = set_up(json!({ "all": server }), calls);
     run(&sandbox.with("PATH", &std::env::var("PATH").unwrap()), &["--allowed-tools=mcp__all"]);
@@ -39,6 +40,7 @@ fn exercise(server: Value) {
         "PATH",
         "demo://",
         "Resource 1",
+        "/project",
     ];
     for (result, expected) in results.iter().zip(expected) {
         assert!(result.contains(expected), "{expected:?} is not in {result:?}");
@@ -69,14 +71,24 @@ fn over_stdio() {
 #[test]
 #[ignore = "needs server-everything: run .ci/with-mcp"]
 fn over_http() {
+    over_the_network("streamableHttp", "http", "mcp");
+}
+
+#[test]
+#[ignore = "needs server-everything: run .ci/with-mcp"]
+fn over_sse() {
+    over_the_network("sse", "sse", "sse");
+}
+
+fn over_the_network(mode: &str, kind: &str, path: &str) {
     let port = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
     let mut command = Command::new(PROGRAM);
-    command.arg("streamableHttp").env_clear().env("PATH", std::env::var("PATH").unwrap());
+    command.arg(mode).env_clear().env("PATH", std::env::var("PATH").unwrap());
     command.env("PORT", port.to_string()).stdout(Stdio::null()).stderr(Stdio::null());
     let mut server = command.spawn().unwrap();
     let result = std::panic::catch_unwind(|| {
         eventually(|| TcpStream::connect(("127.0.0.1", port)).ok()).unwrap();
-        exercise(json!({ "url": format!("http://127.0.0.1:{port}/mcp") }));
+        exercise(json!({ "type": kind, "url": format!("http://127.0.0.1:{port}/{path}") }));
     });
     server.kill().unwrap();
     server.wait().unwrap();

@@ -144,7 +144,10 @@ impl Fake {
                 let asked = json!({ "who": {"method": "elicitation/create", "params": params} });
                 json!({ "resultType": "input_required", "inputRequests": asked })
             }
-            "ask" => text(params["inputResponses"]["who"].to_string()),
+            "roots" if params["inputResponses"].is_null() => {
+                json!({ "resultType": "input_required", "inputRequests": {"who": {"method": "roots/list"}} })
+            }
+            "ask" | "roots" => text(params["inputResponses"]["who"].to_string()),
             name => text(format!("{name} got {}", params["arguments"])),
         })
     }

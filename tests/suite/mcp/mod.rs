@@ -5,11 +5,13 @@ mod configuration;
 mod conformance;
 mod everything;
 mod fake;
+mod grants;
 mod oauth;
 mod processes;
 mod prompts;
 mod reducer;
 mod sdk;
+mod skills;
 
 use serde_json::{Value, json};
 

@@ -1,11 +1,10 @@
 //! Signing in, and staying signed in, at a server whose refresh tokens are good for one use.
 
 use std::collections::HashMap;
-use std::io::{BufRead, BufReader, Read, Write};
-use std::net::{TcpListener, TcpStream};
+use std::io::{BufRead, BufReader, Write};
+use std::net::TcpStream;
 use std::os::unix::fs::PermissionsExt;
 use std::sync::{Arc, Mutex};
-use std::thread;
 
 use serde_json::{Value, json};
 use url::Url;
@@ -13,8 +12,9 @@ use url::Url;
 use super::fake::Fake;
 use super::{relayed, results, run, set_up};
 use crate::harness::{Finished, Pty, Sandbox};
+use crate::mock::site::{self, Visit};
 
-const TOKENS: &str = "../home/.wych/mcp-credentials.json";
+pub const TOKENS: &str = "../home/.wych/mcp-credentials.json";
 const SECRET: &str = "the-clients-own-secret";
 
 #[derive(Default)]
@@ -36,42 +36,20 @@ struct Guarded {
 
 impl Guarded {
     fn start(lifetime: u64) -> Self {
-        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-        let base = format!("http://{}", listener.local_addr().unwrap());
         let issued = Arc::new(Mutex::new(Issued { lifetime, ..Issued::default() }));
-        let this = Self { base, fake: Fake::with("echo"), issued };
+        let this = Self { base: String::new(), fake: Fake::with("echo"), issued };
         let server = this.clone();
-        thread::spawn(move || {
-            for stream in listener.incoming().flatten() {
-                let server = server.clone();
-                thread::spawn(move || server.serve(stream));
-            }
-        });
-        this
+        Self { base: site::serve(move |visit| server.answer(visit)), ..this }
     }
 
     fn servers(&self) -> Value {
         json!({ "s": {"url": format!("{}/mcp", self.base)} })
     }
 
-    fn serve(&self, mut stream: TcpStream) -> Option<()> {
-        let mut reader = BufReader::new(stream.try_clone().ok()?);
-        let head: Vec<_> =
-            (&mut reader).lines().map_while(Result::ok).take_while(|it| !it.is_empty()).collect();
-        let header =
-            |name| head.iter().find_map(|line| line.strip_prefix(name)).unwrap_or_default();
-        let mut body = vec![0; header("content-length: ").parse().unwrap_or(0)];
-        reader.read_exact(&mut body).ok()?;
-        let url = Url::parse(&self.base).ok()?.join(head.first()?.split(' ').nth(1)?).ok()?;
-        let (status, extra, body) = self.answer(&url, header("authorization: Bearer "), &body);
-        let body = if body.is_null() { String::new() } else { body.to_string() };
-        let head = format!("content-type: application/json\r\ncontent-length: {}", body.len());
-        write!(stream, "HTTP/1.1 {status} X\r\n{head}\r\n{extra}connection: close\r\n\r\n{body}")
-            .ok()
-    }
-
-    fn answer(&self, url: &Url, token: &str, body: &[u8]) -> (u16, String, Value) {
-        let (base, mut issued) = (&self.base, self.issued.lock().unwrap());
+    fn answer(&self, visit: &Visit) -> site::Answer {
+        let (url, body, mut issued) = (&visit.url, &visit.body, self.issued.lock().unwrap());
+        let base = url.origin().ascii_serialization();
+        let token = visit.header("authorization").trim_start_matches("Bearer ");
         let ok = |body| (200, String::new(), body);
         match url.path() {
             "/resource" => {
@@ -129,7 +107,7 @@ fn with_browser(sandbox: Sandbox) -> Sandbox {
 }
 
 /// Runs `wych mcp login s`, and answers its page with `query`.
-fn log_in(sandbox: &Sandbox, query: &str) -> (Option<i32>, String) {
+pub fn log_in(sandbox: &Sandbox, query: &str) -> (Option<i32>, String) {
     let mut child = sandbox.spawn(&["mcp", "login", "s"]);
     let mut lines = BufReader::new(child.stdout.take().unwrap()).lines().map(Result::unwrap);
     let first = lines.next().unwrap();

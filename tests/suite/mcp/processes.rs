@@ -51,7 +51,7 @@ fn broken_servers_are_named_and_hold_up_no_other() {
         "mute": {"command": "bash", "args": ["-c", MUTE]},
         "missing": {"command": "wych-has-no-such-program"},
         "quits": {"command": "bash", "args": ["-c", "echo 'No database.' >&2; exit 3"]},
-        "old": {"type": "sse", "url": "http://localhost/sse"},
+        "old": {"type": "ws", "url": "http://localhost/sse"},
         "unset": {"command": "bash", "args": ["${NOT_SET}"]},
         "wrong": {"command": "bash", "args": "-c"},
         "good": Fake::with("echo").after("echo 'A banner, which is not JSON.'"),
@@ -68,7 +68,7 @@ fn broken_servers_are_named_and_hold_up_no_other() {
         "mute failed: it did not connect within 5 s",
         "missing failed: cannot start wych-has-no-such-program",
         "quits failed: it ended (exit status: 3). No database.",
-        "old failed: the type `sse` is not supported",
+        "old failed: the type `ws` is not supported",
         "unset failed: the variable NOT_SET is not set (in ",
         "wrong failed: `args`: invalid type",
     ] {

@@ -15,6 +15,8 @@ fn its_messages_go_out_as_news_and_come_back_as_jobs() {
     let (dir, fake, (tell, news)) =
         (tempfile::tempdir().unwrap(), Fake::with("echo"), mpsc::channel());
     let around = Surroundings {
+        roots: tokio::sync::watch::Sender::default(),
+        home: Default::default(),
         shell: Arc::new(Shell::new(dir.path().into(), Default::default())),
         credentials: Default::default(),
         configs: Default::default(),

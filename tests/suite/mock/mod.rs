@@ -16,6 +16,7 @@ mod ollama;
 mod request;
 mod responses;
 mod server;
+pub mod site;
 pub mod strict;
 pub mod tls;
 pub mod vendors;

@@ -125,8 +125,13 @@ fn a_redirect_stays_on_the_site_only_with_its_host_and_port() {
 
 #[test]
 fn a_language_server_that_the_user_did_not_name_asks() {
-    let start =
-        |allow| decide(&policy(Mode::Plan, allow, "", ""), "LSP", Effect::Reach(Reach::Analyse));
+    let start = |allow| {
+        decide(
+            &policy(Mode::Plan, allow, "", ""),
+            "LSP",
+            Effect::Reach(Reach::Analyse { is_trusted: false }),
+        )
+    };
     assert_eq!((always(&start("")).as_str(), start("lsp")), ("LSP", Verdict::Allow));
 }
 
@@ -145,7 +150,7 @@ fn in_the_sandbox_a_language_server_asks_even_in_a_trusted_folder() {
         (Mode::Default, Default::default(), true),
     ] {
         let mut boot = boot(80, 24);
-        (boot.policy.sandbox, boot.config.found.trusts_all) = (sandbox, true);
+        (boot.policy.sandbox, boot.config.found.is_trusted) = (sandbox, true);
         boot.policy.mode = mode;
         let mut driver = Driver::new(boot);
         driver.submit("go");

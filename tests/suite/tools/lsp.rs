@@ -142,3 +142,32 @@ fn a_server_that_never_answers_ends_with_wych() {
     let is_gone = || std::fs::read_to_string(&state).map_or(true, |it| it.contains(") Z "));
     assert!(eventually(|| is_gone().then_some(())).is_some());
 }
+
+#[test]
+fn a_well_known_server_starts_unasked_once_the_folder_is_trusted() {
+    use std::os::unix::fs::PermissionsExt;
+    for (file, before) in [("a.txt", "/trust"), (".wych/settings.json", "")] {
+        let mut sandbox = Sandbox::bare();
+        sandbox.write("../home/bin/gopls", "#!/bin/sh\necho >> started\n");
+        let bin = sandbox.home.join("bin");
+        std::fs::set_permissions(bin.join("gopls"), PermissionsExt::from_mode(0o755)).unwrap();
+        sandbox = sandbox.with("PATH", &format!("{}:/usr/bin:/bin", bin.display()));
+        sandbox.write("a.go", "package a\n");
+        sandbox.write(file, r#"{"env": {"A": "b"}}"#);
+        let calls = [("LSP", json!({"action": "symbols", "file": "a.go"}))];
+        assert_has(&headless(&mut sandbox, &[], &calls).1[0], "the folder is not trusted");
+        assert!(sandbox.read("started").is_none());
+
+        let mut pty = crate::harness::Pty::wych(&sandbox, &[]);
+        if !before.is_empty() {
+            pty.wait("the first frame", |screen| !screen.contents().trim().is_empty());
+            pty.submit(before);
+        }
+        pty.wait_for("language servers may run its code");
+        pty.send("\x1b[B\r");
+        pty.wait_for("Settings reloaded.");
+        drop(pty);
+        headless(&mut sandbox, &[], &calls);
+        assert!(sandbox.read("started").is_some());
+    }
+}
