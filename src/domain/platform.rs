@@ -68,6 +68,15 @@ pub fn is_within(path: &Path, root: &Path) -> bool {
     names(root).all(|name| own.next().is_some_and(|it| it.to_uppercase() == name.to_uppercase()))
 }
 
+/// On macOS, `/etc`, `/tmp` and `/var` are links into this folder, and rules name the links.
+pub const BEHIND_LINKS: Option<&str> =
+    if cfg!(target_os = "macos") { Some("/private") } else { None };
+
+/// `/private/etc/x` as `/etc/x`.
+pub fn through_link(path: &Path) -> Option<PathBuf> {
+    Some(Path::new("/").join(path.strip_prefix(BEHIND_LINKS?).ok()?))
+}
+
 /// The name of the program that a word starts, without its folder.
 pub fn program(word: &str) -> Cow<'_, str> {
     let name = word.rsplit(std::path::is_separator).next().unwrap_or_default();

@@ -6,8 +6,8 @@
 
 use std::path::{Component, Path, PathBuf};
 
-use crate::domain::platform::IGNORES_CASE;
 pub use crate::domain::platform::names;
+use crate::domain::platform::{BEHIND_LINKS, IGNORES_CASE};
 
 #[derive(Clone, Debug, PartialEq)]
 enum Piece {
@@ -173,7 +173,11 @@ impl PathGlob {
         let whole: String = self.0.iter().map(|part| format!("/{}", name(part))).collect();
         let itself = whole.strip_suffix("/**").filter(|rest| !rest.is_empty()).map(String::from);
         let patterns = itself.into_iter().chain([whole]);
-        if cfg!(windows) { patterns.flat_map(on_windows).collect() } else { patterns.collect() }
+        match BEHIND_LINKS {
+            Some(folder) => patterns.flat_map(|it| [format!("{folder}{it}"), it]).collect(),
+            None if cfg!(windows) => patterns.flat_map(on_windows).collect(),
+            None => patterns.collect(),
+        }
     }
 }
 

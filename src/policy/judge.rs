@@ -37,7 +37,9 @@ impl<'a> File<'a> {
     }
 
     fn either(&self, test: impl Fn(&Path) -> bool) -> bool {
-        test(&self.real) || (self.written != self.real && test(&self.written))
+        test(&self.real)
+            || (self.written != self.real && test(&self.written))
+            || platform::through_link(&self.real).is_some_and(|path| test(&path))
     }
 }
 

@@ -51,6 +51,12 @@ fn letter_case_dodges_no_rule() {
     expect("", "deny", "RM -rf ~ \n rm -rf /USR \n rm -rf /");
 }
 
+#[cfg(target_os = "macos")]
+#[test]
+fn a_rule_for_etc_holds_where_its_link_leads() {
+    expect("Read(//etc/**)", "deny", "cat /etc/hosts \n cat /private/etc/hosts");
+}
+
 #[test]
 fn the_tools_keep_to_a_rule_in_any_spelling() {
     let (sandbox, results) =
