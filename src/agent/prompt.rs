@@ -46,8 +46,8 @@ pub(super) const WRAP_UP: &str = "You have reached the turn limit and cannot cal
 pub(super) const CUT_OFF_ARGUMENTS: &str = "Not run: the reply reached the output limit in the \
     middle of these arguments. Do the work in smaller calls, such as a short Write and then Edits.";
 
-pub(super) const MALFORMED_ARGUMENTS: &str =
-    "Not run: the arguments were not a complete JSON object. Send the call again.";
+pub(super) const MALFORMED_ARGUMENTS: &str = "Not run: the arguments were not a complete JSON \
+    object, or were nested too deeply. Send the call again.";
 
 pub(super) const NOT_RUN: &str = "Not run: the turn was stopped first.";
 

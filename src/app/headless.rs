@@ -41,6 +41,7 @@ pub fn step(core: &mut Core, headless: &mut Headless, cmds: &mut Vec<Cmd>) -> bo
     if super::mcp::awaited(core).is_some() {
         return false;
     }
+    super::mcp::give_up(core).into_iter().for_each(|news| headless.warn(news, cmds));
     match headless.input.next(core.now, cmds) {
         None => return false,
         Some(Step::Seed(role, text)) => {

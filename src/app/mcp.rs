@@ -2,7 +2,7 @@
 
 use super::Front;
 use crate::agent::Core;
-use crate::domain::mcp::{Done, Reply, Status};
+use crate::domain::mcp::{Done, Reply, Server, Status};
 use crate::domain::{Cmd, Stamp};
 use crate::ui::client::Client;
 use crate::ui::transcript::Level;
@@ -66,4 +66,13 @@ pub fn awaited(core: &Core) -> Option<Stamp> {
     let servers = &core.shared.mcp;
     let is_pending = servers.all.iter().any(|server| server.status.is_pending());
     servers.wait_until.filter(|until| is_pending && core.now < *until)
+}
+
+/// Once the wait is over, names those that are left behind: the run may end before they fail.
+pub fn give_up(core: &mut Core) -> Vec<String> {
+    let servers = &mut core.shared.mcp;
+    let late = servers.all.iter().filter(|it| it.status == Status::Connecting);
+    let news = |it: &Server| format!("Going on without the MCP server {}.", it.entry.name);
+    let news: Vec<_> = late.map(news).collect();
+    if !news.is_empty() && servers.wait_until.take().is_some() { news } else { Vec::new() }
 }

@@ -25,6 +25,7 @@ mod vim;
 mod voice;
 
 pub use boot::{Boot, Config, FrontEnd, init};
+pub use draft::MAX_PASTE_BYTES;
 pub use msg::{Msg, Scrolls, Signal};
 pub use state::{Front, State};
 pub use update::update;

@@ -75,6 +75,24 @@ pub struct ToolCall {
     pub input: Value,
 }
 
+impl ToolCall {
+    /// The JSON parser takes 127 levels, and journals and traces put theirs around the arguments.
+    const MAX_DEPTH: usize = 64;
+
+    /// `None` unless `json` is an object that could be read back once it is saved.
+    pub fn arguments(json: &str) -> Option<Value> {
+        json.parse().ok().filter(|it: &Value| it.is_object() && depth(it) <= Self::MAX_DEPTH)
+    }
+}
+
+fn depth(value: &Value) -> usize {
+    match value {
+        Value::Array(items) => 1 + items.iter().map(depth).max().unwrap_or(0),
+        Value::Object(fields) => 1 + fields.values().map(depth).max().unwrap_or(0),
+        _ => 0,
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ToolResult {
     pub call_id: String,

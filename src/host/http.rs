@@ -11,6 +11,7 @@ use reqwest::{Certificate, Client, ClientBuilder, RequestBuilder, Url};
 use tokio::sync::OnceCell;
 
 use super::credentials::Credentials;
+use super::files::{MAX_NAMED_BYTES, read_named};
 
 /// Names a PEM file of authorities to trust besides the system's.
 pub const CA_VARIABLE: &str = "WYCH_CA_FILE";
@@ -85,7 +86,8 @@ fn roots_in(variable: &str) -> Result<Vec<Certificate>, String> {
         return Ok(Vec::new());
     };
     let unusable = |why: &dyn Display| format!("{variable}: {}: {why}", path.display());
-    let bytes = std::fs::read(&path).map_err(|error| unusable(&error))?;
+    let bytes = read_named(path.as_ref(), MAX_NAMED_BYTES);
+    let bytes = bytes.map_err(|error| unusable(&error))?;
     let text = encoding_rs::UTF_8.decode(&bytes).0;
     let roots = Certificate::from_pem_bundle(text.as_bytes()).ok().filter(|it| !it.is_empty());
     roots.ok_or_else(|| unusable(&"it holds no certificate in PEM form"))

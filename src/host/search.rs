@@ -13,6 +13,36 @@ use ignore::types::Types;
 use ignore::{DirEntry, WalkBuilder, WalkState};
 use tokio_util::sync::CancellationToken;
 
+const IGNORE_FILES: [&str; 2] = [".gitignore", ".ignore"];
+/// The library reads these too, but no repository can bring them along.
+const GIT_FILES: [&str; 2] = [".git", ".git/info/exclude"];
+const MAX_IGNORE_BYTES: u64 = 16 << 20;
+
+/// Whether reading this ignore file might never end. The library would read it whole.
+pub fn is_endless(file: &Path) -> bool {
+    let Ok(own) = file.symlink_metadata() else { return false };
+    let Ok(real) = file.metadata() else { return false };
+    // A file in `/proc` claims to be empty.
+    let sizes = u64::from(own.is_symlink())..=MAX_IGNORE_BYTES;
+    !(real.is_dir() || (real.is_file() && sizes.contains(&real.len())))
+}
+
+/// False for a folder with an [endless](is_endless) ignore file.
+pub fn may_enter(entry: &DirEntry) -> bool {
+    !entry.file_type().is_some_and(|kind| kind.is_dir())
+        || !IGNORE_FILES.iter().any(|name| is_endless(&entry.path().join(name)))
+}
+
+/// A walk that reads no ignore files if one at or above `root` is [endless](is_endless). Filter its
+/// entries by [`may_enter`].
+pub fn builder(root: &Path) -> WalkBuilder {
+    let names = || IGNORE_FILES.iter().chain(&GIT_FILES);
+    let is_sound = |folder: &Path| !names().any(|name| is_endless(&folder.join(name)));
+    let mut builder = WalkBuilder::new(root);
+    builder.standard_filters(root.ancestors().all(is_sound));
+    builder
+}
+
 pub struct Walk<'a> {
     pub root: &'a Path,
     pub hidden: GlobSet,
@@ -36,21 +66,25 @@ impl Walk<'_> {
         V: FnMut(&DirEntry) -> io::Result<()> + Send,
     {
         let Self { root, hidden, types, max_depth, cancel } = self;
-        let mut builder = WalkBuilder::new(root);
+        let mut builder = builder(root);
         builder.hidden(false).types(types).max_depth(max_depth).current_dir(root);
         // A `.gitignore` counts without a repository too, but not from above the root of one.
         builder.require_git(root.ancestors().any(|folder| folder.join(".git").exists()));
-        let hidden_count = Arc::new(AtomicUsize::new(0));
-        let counter = Arc::clone(&hidden_count);
+        let [hidden_count, unreadable] = [(); 2].map(|()| Arc::new(AtomicUsize::new(0)));
+        let (counter, barred) = (Arc::clone(&hidden_count), Arc::clone(&unreadable));
         builder.filter_entry(move |entry| {
             let is_hidden = hidden.is_match(entry.path());
             if is_hidden {
                 counter.fetch_add(1, Ordering::Relaxed);
             }
-            !is_hidden && entry.file_name() != ".git"
+            let is_wanted = !is_hidden && entry.file_name() != ".git";
+            let is_barred = is_wanted && !may_enter(entry);
+            if is_barred {
+                barred.fetch_add(1, Ordering::Relaxed);
+            }
+            is_wanted && !is_barred
         });
 
-        let unreadable = AtomicUsize::new(0);
         builder.build_parallel().run(|| {
             let (mut visit, unreadable, cancel) = (visitor(), &unreadable, cancel.child_token());
             Box::new(move |entry| {
@@ -67,7 +101,7 @@ impl Walk<'_> {
         });
         Skipped {
             hidden: hidden_count.load(Ordering::Relaxed),
-            unreadable: unreadable.into_inner(),
+            unreadable: unreadable.load(Ordering::Relaxed),
         }
     }
 }

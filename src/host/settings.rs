@@ -49,7 +49,7 @@ pub fn update(
 fn replace_privately(path: &Path, text: &str) -> io::Result<()> {
     let mut draft = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(path))?;
     private::restrict(draft.path())?;
-    draft.write_all(text.as_bytes())?;
+    draft.as_file_mut().write_all(text.as_bytes())?;
     draft.as_file().sync_data()?;
     draft.persist(path)?;
     Ok(())

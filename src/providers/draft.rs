@@ -195,5 +195,5 @@ fn arguments(raw: String) -> Value {
     if raw.trim().is_empty() {
         return Value::Object(Map::new());
     }
-    serde_json::from_str(&raw).map_or(Value::String(raw), Value::Object)
+    ToolCall::arguments(&raw).unwrap_or(Value::String(raw))
 }

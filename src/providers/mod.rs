@@ -188,6 +188,11 @@ impl<'a> Decoder<'a> {
         })
     }
 
+    /// The error for a stream that has passed a limit before it could be read.
+    pub fn too_large(&self) -> ModelError {
+        errors::from_stream(&self.request.model, Fault::TooLarge)
+    }
+
     /// What the server found fault with, if it did so before any of the reply.
     pub fn blame(&self) -> Option<Blame> {
         self.blame

@@ -1,9 +1,9 @@
 //! From what the command line asked for to a running program: looks at the machine once, and puts
 //! all that it finds into the reducer's [`Boot`].
 
+use std::env;
 use std::io::{IsTerminal, Write, stdin, stdout};
 use std::path::PathBuf;
-use std::{env, fs};
 
 use serde::Serialize;
 use uuid::Uuid;
@@ -19,6 +19,7 @@ use super::setup::selection::Selection;
 use super::setup::start;
 use super::terminal;
 use crate::app::{self, Boot, Config, FrontEnd};
+use crate::host::files;
 use crate::host::log;
 use crate::policy::{Guard, Rule};
 use crate::ui::Look;
@@ -210,6 +211,7 @@ fn read_schema(source: &str) -> Result<serde_json::Value, String> {
 }
 
 fn read(path: &str) -> Result<String, String> {
-    let bytes = fs::read(path).map_err(|error| format!("{path}: {error}"))?;
+    let bytes = files::read_named(path.as_ref(), files::MAX_NAMED_BYTES);
+    let bytes = bytes.map_err(|error| format!("{path}: {error}"))?;
     Ok(encoding_rs::UTF_8.decode(&bytes).0.replace("\r\n", "\n"))
 }

@@ -1,7 +1,6 @@
 //! `wych replay`. It reads the trace and uses the terminal, and does nothing else.
 
-use std::fs::File;
-use std::io::{self, IsTerminal, Read};
+use std::io::{self, IsTerminal};
 use std::path::Path;
 use std::time::Duration;
 
@@ -14,6 +13,7 @@ use super::signals;
 use super::terminal::{self, Terminal, modes};
 use crate::app::replay::{Player, Trace};
 use crate::app::{Frame, Msg};
+use crate::host::files;
 
 const MAX_TRACE_BYTES: u64 = 1 << 30;
 const FRAME: Duration = Duration::from_millis(16);
@@ -31,13 +31,7 @@ pub fn replay(path: &Path, verify: bool) -> Result<u8, String> {
 }
 
 fn read(path: &Path) -> Result<Trace, String> {
-    let mut bytes = Vec::new();
-    let file = File::open(path).map_err(|error| error.to_string())?;
-    let is_too_long = file.metadata().is_ok_and(|it| it.len() > MAX_TRACE_BYTES);
-    if is_too_long {
-        return Err("it is larger than 1 GiB.".into());
-    }
-    file.take(MAX_TRACE_BYTES).read_to_end(&mut bytes).map_err(|error| error.to_string())?;
+    let bytes = files::read_named(path, MAX_TRACE_BYTES).map_err(|error| error.to_string())?;
     Trace::parse(&encoding_rs::UTF_8.decode(&bytes).0)
 }
 

@@ -46,6 +46,7 @@ pub use self::bash::powershell::NAME as POWERSHELL;
 pub use self::present_copy::{NAME as PRESENT_COPY, presented};
 pub use self::structured_output::NAME as STRUCTURED_OUTPUT;
 use self::structured_output::OutputSchema;
+pub use self::web_fetch::html;
 use crate::domain::{Effect, Equipment, Model, Outcome, Question, ToolCall, ToolSpec};
 
 /// Described in full in every request.

@@ -52,7 +52,7 @@ pub fn manual(tool: &ToolSpec) -> String {
 pub fn unwrap(call: &ToolCall) -> Option<ToolCall> {
     let name = call.input.get("name").filter(|_| call.name == NAME)?.as_str()?;
     let input = match call.input.get("arguments")? {
-        Value::String(json) => json.parse().ok()?,
+        Value::String(json) => ToolCall::arguments(json)?,
         other => other.clone(),
     };
     (input.is_object() && name != NAME).then(|| ToolCall {

@@ -22,7 +22,7 @@ use crate::ui::keymap::Action;
 use crate::ui::transcript::Level;
 
 /// Several times what the largest window holds.
-const MAX_PASTE_BYTES: usize = 16 << 20;
+pub const MAX_PASTE_BYTES: usize = 16 << 20;
 
 /// Every change to the draft goes through here, which keeps an approval from taking the next key.
 pub fn draft<T>(core: &Core, screen: &mut Screen, change: impl FnOnce(&mut Composer) -> T) -> T {

@@ -88,8 +88,16 @@ pub fn open(path: &Path) -> Result<Connection> {
 }
 
 pub fn is_damage(error: &(dyn std::error::Error + 'static)) -> bool {
-    let code = error.downcast_ref().and_then(rusqlite::Error::sqlite_error_code);
-    matches!(code, Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase))
+    matches!(code(error), Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase))
+}
+
+pub fn is_the_disks(error: &(dyn std::error::Error + 'static)) -> bool {
+    use ErrorCode::{CannotOpen, DiskFull, ReadOnly, SystemIoFailure};
+    matches!(code(error), Some(CannotOpen | DiskFull | ReadOnly | SystemIoFailure))
+}
+
+fn code(error: &(dyn std::error::Error + 'static)) -> Option<ErrorCode> {
+    error.downcast_ref().and_then(rusqlite::Error::sqlite_error_code)
 }
 
 pub fn discard(path: &Path) -> Result<()> {

@@ -7,6 +7,7 @@ use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::look::Look;
+use crate::host::search::is_endless;
 
 pub const FILE: &str = ".gitignore";
 
@@ -71,8 +72,8 @@ impl Layer {
     fn matcher(&self) -> &Gitignore {
         self.matcher.get_or_init(|| {
             let mut builder = GitignoreBuilder::new(&self.base);
-            // Opening a pipe would wait for ever. A line that is not understood ignores nothing.
-            if self.file.is_file() {
+            // A line that is not understood ignores nothing.
+            if !is_endless(&self.file) && self.file.is_file() {
                 builder.add(&self.file);
             }
             builder.build().unwrap_or_else(|_| Gitignore::empty())

@@ -38,6 +38,7 @@ use self::unix as os;
 #[cfg(windows)]
 use self::windows as os;
 use super::credentials::Credentials;
+use super::files;
 
 pub type Result<T> = std::result::Result<T, Box<dyn std::error::Error + Send + Sync>>;
 
@@ -79,6 +80,12 @@ impl Store {
             self.connection = None;
             db::discard(&path)?;
             return Err("the checkpoints were damaged, and start anew".into());
+        }
+        // SQLite's own words for these do not name the cause.
+        if result.as_ref().is_err_and(|error| db::is_the_disks(&**error))
+            && let Some(folder) = path.parent()
+        {
+            files::check_room(folder).map_err(|why| format!("{}: {why}", folder.display()))?;
         }
         result
     }

@@ -18,6 +18,10 @@ use self::unix as os;
 use self::windows as os;
 use crate::domain::Fingerprint;
 
+/// For a prompt, a schema, a list of servers or certificates.
+pub const MAX_NAMED_BYTES: u64 = 16 << 20;
+const PROBE_BYTES: usize = 64 << 10;
+
 #[derive(Default)]
 pub struct Hasher(Xxh3Default);
 
@@ -45,7 +49,7 @@ pub fn open(path: &Path, max_bytes: u64) -> io::Result<File> {
     } else if !metadata.is_file() {
         Err(io::Error::other("it is a device, pipe or socket, not a regular file"))
     } else if metadata.len() > max_bytes {
-        Err(io::Error::other(format!("it is over the limit of {} MB", max_bytes >> 20)))
+        Err(too_large(max_bytes))
     } else {
         os::open(path, false)
     }
@@ -55,6 +59,24 @@ pub fn read(path: &Path, max_bytes: u64) -> io::Result<Vec<u8>> {
     let mut content = Vec::new();
     open(path, max_bytes)?.read_to_end(&mut content)?;
     Ok(content)
+}
+
+/// Reads a file that a flag or a variable names, which may be a pipe.
+pub fn read_named(path: &Path, max_bytes: u64) -> io::Result<Vec<u8>> {
+    let (file, mut content) = (File::open(path)?, Vec::new());
+    let fits = file.metadata()?.len() <= max_bytes
+        && file.take(max_bytes + 1).read_to_end(&mut content)? as u64 <= max_bytes;
+    if fits { Ok(content) } else { Err(too_large(max_bytes)) }
+}
+
+fn too_large(max_bytes: u64) -> io::Error {
+    io::Error::other(format!("it is over the limit of {} MB", max_bytes >> 20))
+}
+
+/// Finds out why files cannot be written in `folder`, or in the nearest one above that exists.
+pub fn check_room(folder: &Path) -> io::Result<()> {
+    let existing = folder.ancestors().find(|folder| folder.exists()).unwrap_or(folder);
+    tempfile::tempfile_in(existing)?.write_all(&[0; PROBE_BYTES])
 }
 
 /// A rename could replace a read-only file, and root could write to it. Neither should.
@@ -152,7 +174,8 @@ fn drafts() -> tempfile::Builder<'static, 'static> {
 }
 
 fn fill(draft: &mut NamedTempFile, content: &[u8]) -> io::Result<()> {
-    draft.write_all(content)?;
+    // Not through `draft`, whose errors would name a file that is about to go.
+    draft.as_file_mut().write_all(content)?;
     draft.as_file().sync_data()
 }
 

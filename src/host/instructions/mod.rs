@@ -3,7 +3,7 @@
 //! A project's files come from strangers, so what they import or link to must pass a [`Gate`].
 
 mod budget;
-mod imports;
+pub mod imports;
 mod library;
 mod notes;
 

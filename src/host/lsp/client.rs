@@ -15,6 +15,7 @@ use tokio::time::{Instant, timeout, timeout_at};
 use super::connection::{Connection, News};
 use super::{read, uri_of};
 use crate::domain::lsp::LanguageServer;
+use crate::host::search;
 use crate::host::shell::Shell;
 
 const MAX_OPEN_FILES: usize = 50;
@@ -137,7 +138,8 @@ impl Client {
         const CHANGED: u8 = 2;
         const DELETED: u8 = 3;
         let serves = self.server.matcher();
-        let walk = ignore::WalkBuilder::new(&self.root).require_git(false).build();
+        let walk =
+            search::builder(&self.root).require_git(false).filter_entry(search::may_enter).build();
         let entries = walk.flatten().take(MAX_SCANNED_FILES).filter(|entry| serves(entry.path()));
         let time = |entry: ignore::DirEntry| {
             Some((entry.path().into(), entry.metadata().ok()?.modified().ok()?))

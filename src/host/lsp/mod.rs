@@ -2,7 +2,7 @@
 
 mod client;
 mod connection;
-mod wire;
+pub mod wire;
 
 use std::io;
 use std::path::{Path, PathBuf};

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use crate::domain::mcp::{Entry, KEY};
 use crate::domain::settings::{Grant, Layer, Scope};
+use crate::host::files::{MAX_NAMED_BYTES, read_named};
 use crate::host::mcp::files::{self, Configs, Listed};
 use crate::runtime::setup::load::Sources;
 
@@ -25,7 +26,8 @@ impl Named {
             if config.trim_start().starts_with('{') {
                 return Ok((FLAG.into(), files::in_text(Path::new(FLAG), config)?));
             }
-            let bytes = std::fs::read(config).map_err(|it| format!("{FLAG}: {config}: {it}"))?;
+            let bytes = read_named(config.as_ref(), MAX_NAMED_BYTES);
+            let bytes = bytes.map_err(|it| format!("{FLAG}: {config}: {it}"))?;
             let text = encoding_rs::UTF_8.decode(&bytes).0;
             Ok((config.into(), files::in_text(Path::new(config), &text)?))
         };

@@ -15,7 +15,9 @@ use crate::host::http;
 
 /// Input that keeps coming is still shown this often.
 const MAX_BURST_BYTES: usize = 64 << 10;
-/// Bounds an event that never ends. The decoder has a lower limit on what it keeps.
+/// An event is held whole, and the last of some protocols repeats the reply.
+const MAX_EVENT_BYTES: usize = 16 << 20;
+/// Bounds events that never end. The decoder has a lower limit on what it keeps.
 const MAX_STREAM_BYTES: usize = 256 << 20;
 /// How long a finished response may take to close before its connection is given up.
 const MAX_DRAIN: Duration = Duration::from_secs(2);
@@ -36,6 +38,8 @@ pub struct Events {
     stream: BoxStream<'static, Result<Sse, sse_stream::Error>>,
     /// Counted below the parser, which swallows the comments that some servers send as pings.
     received: Arc<AtomicUsize>,
+    /// What `received` was at the end of the last event.
+    parsed: usize,
 }
 
 #[derive(Default)]
@@ -43,6 +47,7 @@ pub struct Burst {
     pub data: Vec<String>,
     /// Set when nothing more will come, with the cause if that is a failure.
     pub end: Option<Option<String>>,
+    pub is_too_large: bool,
 }
 
 impl Events {
@@ -67,7 +72,7 @@ impl Events {
         }));
         // Some servers leave out the blank line that ends the last event.
         let bytes = bytes.chain(stream::iter([Ok("\n\n".into())]));
-        Self { stream: SseStream::from_bytes_stream(bytes).boxed(), received }
+        Self { stream: SseStream::from_bytes_stream(bytes).boxed(), received, parsed: 0 }
     }
 
     /// Reads to the end in the background, so that the connection can be used again.
@@ -82,6 +87,7 @@ impl Events {
         let mut seen = start;
         std::future::poll_fn(|context| {
             while let Poll::Ready(event) = self.stream.poll_next_unpin(context) {
+                self.parsed = self.received.load(Relaxed);
                 match event {
                     Some(Ok(event)) => burst.data.extend(event.data),
                     Some(Err(error)) => burst.end = Some(Some(http::root_cause(&error))),
@@ -92,8 +98,8 @@ impl Events {
                 }
             }
             let received = self.received.load(Relaxed);
-            if received > MAX_STREAM_BYTES {
-                burst.end = Some(Some("it is too large".to_owned()));
+            if received > MAX_STREAM_BYTES || received - self.parsed > MAX_EVENT_BYTES {
+                burst.is_too_large = true;
                 return Poll::Ready(());
             }
             if received > seen && received - start < MAX_BURST_BYTES {

@@ -210,6 +210,9 @@ async fn receive(
     let mut events = Events::new(response);
     let cause = loop {
         let burst = events.burst().await;
+        if burst.is_too_large {
+            return Err(decoder.too_large().into());
+        }
         let mut flow = Ok(Flow::More);
         for data in &burst.data {
             flow = decoder.read(data);

@@ -19,8 +19,7 @@ pub fn is_installed(program: &str) -> bool {
 
 fn storage(wych_home: &Path) -> Check {
     let home = wych_home.display();
-    let existing = wych_home.ancestors().find(|folder| folder.exists()).unwrap_or(wych_home);
-    if let Err(error) = tempfile::tempfile_in(existing) {
+    if let Err(error) = crate::host::files::check_room(wych_home) {
         return Fault.of("Home", format!("{home} cannot be written: {error}. Set WYCH_HOME."));
     }
     #[cfg(unix)]

@@ -16,6 +16,7 @@ use crate::host::browser;
 use crate::host::http::{Http, root_cause};
 
 /// OpenRouter's codes expire after this long.
+const MAX_ANSWER_BYTES: usize = 64 << 10;
 const PATIENCE: Duration = Duration::from_secs(600);
 
 /// Returns the key. `api` is OpenRouter's address, and `announce` hears of the page to visit.
@@ -54,7 +55,8 @@ async fn redeem(exchange: Url, code: &str, verifier: &str) -> Result<String, Fai
     let response = request.header(CONTENT_TYPE, "application/json").body(body.to_string()).send();
     let response = response.await?;
     let status = response.status();
-    let answer: Value = serde_json::from_slice(&response.bytes().await?).unwrap_or_default();
+    let (answer, _) = crate::host::web::body(response, MAX_ANSWER_BYTES).await?;
+    let answer: Value = serde_json::from_slice(&answer).unwrap_or_default();
     let why = answer["error"]["message"].as_str().unwrap_or("no key came back");
     Ok(answer["key"].as_str().ok_or_else(|| format!("{why} (HTTP {})", status.as_u16()))?.into())
 }

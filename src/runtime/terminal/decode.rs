@@ -6,7 +6,7 @@
 use std::time::Duration;
 
 use super::sequence;
-use crate::app::Msg;
+use crate::app::{MAX_PASTE_BYTES, Msg};
 
 const ESC: u8 = 0x1b;
 const PASTE_START: &[u8] = b"\x1b[200~";
@@ -76,6 +76,12 @@ impl Decoder {
         // Or each read of a long paste would copy all of it.
         if start > 0 {
             self.pending = self.pending.split_off(start);
+        }
+        // A paste that is sure to be refused need not be kept.
+        let kept = MAX_PASTE_BYTES + 1;
+        if self.searched > kept {
+            self.pending.drain(PASTE_START.len() + kept..PASTE_START.len() + self.searched);
+            self.searched = kept;
         }
         msgs
     }
@@ -184,6 +190,15 @@ mod tests {
             other => format!("{other:?}"),
         };
         msgs.into_iter().map(name).collect::<Vec<_>>().join(" ")
+    }
+
+    #[test]
+    fn a_paste_past_the_limit_is_not_held_whole() {
+        let (mut decoder, piece) = (Decoder::default(), vec![b'a'; MAX_PASTE_BYTES / 2]);
+        decoder.feed(PASTE_START);
+        (0..4).for_each(|_| assert_eq!(decoder.feed(&piece), []));
+        let [Msg::Paste(text), Msg::Key(_)] = &decoder.feed(b"\x1b[201~b")[..] else { panic!() };
+        assert!((MAX_PASTE_BYTES + 1..MAX_PASTE_BYTES + 99).contains(&text.len()));
     }
 
     #[test]

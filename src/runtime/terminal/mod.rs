@@ -1,6 +1,6 @@
 //! The terminal: its modes, its keys and its cells.
 
-mod decode;
+pub mod decode;
 mod grid;
 mod input;
 pub mod modes;

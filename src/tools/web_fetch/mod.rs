@@ -1,6 +1,6 @@
 //! `WebFetch`: a page of the web, as Markdown.
 
-mod html;
+pub mod html;
 mod run;
 
 use std::net::IpAddr;

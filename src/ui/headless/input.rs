@@ -14,6 +14,8 @@ use crate::domain::{Block, Cmd, Image, Role, Stamp};
 /// A pipe that a parent process left open looks just like one that is slow, and only this wait
 /// keeps the first kind from hanging a run.
 const STDIN_PATIENCE: Duration = Duration::from_secs(3);
+/// For bare messages together. Several times what the largest window holds.
+const MAX_CONVERSATION_BYTES: usize = 16 << 20;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Source {
@@ -60,6 +62,7 @@ pub struct Input {
     give_up_at: Option<Stamp>,
     /// Text, or bare messages, that are acted on together when the input ends.
     gathered: Vec<(Role, String)>,
+    gathered_bytes: usize,
     /// That was piped in, for the prompt argument.
     image: Option<String>,
     lines: usize,
@@ -77,6 +80,7 @@ impl Input {
             argument,
             give_up_at: (source == Source::StdinIfPrompt).then_some(at + STDIN_PATIENCE),
             gathered: Vec::new(),
+            gathered_bytes: 0,
             image: None,
             lines: 0,
             needs_prompt: true,
@@ -155,16 +159,26 @@ impl Input {
     pub fn submit(&mut self, prompt: Submission) {
         let seeds = self.gathered.drain(..).map(|(role, text)| Step::Seed(role, text));
         self.steps.extend(seeds.chain([Step::Prompt(prompt)]));
-        self.needs_prompt = false;
+        (self.needs_prompt, self.gathered_bytes) = (false, 0);
     }
 
     /// Takes one message of stream-json. A prompt in an envelope is answered without waiting.
     pub fn accept(&mut self, line: &Value) -> Result<(), String> {
         match Submission::read(line)? {
             (Role::User, prompt) if line.get("message").is_some() => self.submit(prompt),
-            (role, said) if said.images.is_empty() => self.gathered.push((role, said.prompt.text)),
+            (role, said) if said.images.is_empty() => self.gather(role, said.prompt.text)?,
             _ => return Err(r#"only a message in {"type":"user",…} can hold images"#.into()),
         }
+        Ok(())
+    }
+
+    fn gather(&mut self, role: Role, text: String) -> Result<(), String> {
+        let bytes = self.gathered_bytes + size_of::<(Role, String)>() + text.len();
+        if bytes > MAX_CONVERSATION_BYTES {
+            return Err(format!("the conversation is over {} MiB", MAX_CONVERSATION_BYTES >> 20));
+        }
+        self.gathered_bytes = bytes;
+        self.gathered.push((role, text));
         Ok(())
     }
 

@@ -135,6 +135,25 @@ fn worktrees_are_cleared_after_a_cancel_and_after_a_crash() {
 }
 
 #[test]
+fn short_runs_that_cut_off_the_tidying_after_a_crash_lose_no_work() {
+    let provider = contest(say(RULING), say("Never.").after(&Gate::default()));
+    let sandbox = dirty(&provider);
+    let mut wych = sandbox.spawn(&["-p", "/tournament 2 add a line", "--yolo"]);
+    provider.request(3);
+    wych.kill().unwrap();
+    wych.wait().unwrap();
+    // Each lives a little longer than the last, waiting for its prompt.
+    for millis in (0..60_000).step_by(10).take_while(|_| leftovers(&sandbox) > 0) {
+        let short = sandbox.spawn(&["-p", "/agents", "--input-format=stream-json"]);
+        std::thread::sleep(std::time::Duration::from_millis(millis));
+        assert_eq!(Finished::of(short).code, Some(0));
+    }
+    let files = sandbox.home.join(".wych/tournaments").read_dir().unwrap();
+    let all: String = files.map(|it| fs::read_to_string(it.unwrap().path()).unwrap()).collect();
+    assert!(all.contains("+first") && all.contains("+second"), "{all}");
+}
+
+#[test]
 fn what_cannot_start_says_why_and_asks_no_model() {
     let provider = Provider::script([]);
     let sandbox = Sandbox::new(&provider);

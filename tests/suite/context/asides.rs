@@ -165,3 +165,17 @@ fn the_users_own_title_wins_over_one_on_its_way() {
     say(&mut wych, "The model's", 100);
     assert_eq!(title(&wych), "Mine");
 }
+
+#[test]
+fn with_a_local_model_no_side_call_goes_to_a_vendor_whose_key_is_set() {
+    let (vendor, local) = (Provider::script([]), Provider::new(|_| mock::say("Understood.")));
+    let sandbox = Sandbox::new(&vendor).with("WYCH_NO_SIDE_CALLS", "0");
+    let sandbox = sandbox.with("OWN_KEY", mock::KEY);
+    let own = json!({ "base_url": local.url() + "/v1", "key_variable": "OWN_KEY" });
+    let settings = json!({ "providers": { "own": own } }).to_string();
+    let mut wych = Pty::wych(&sandbox, &["--settings", &settings, "--model=own/small"]);
+    wych.submit("I prefer tabs.");
+    // The note, and the title.
+    assert!(local.request(1).tools().is_empty() && local.request(2).tools().is_empty());
+    assert_eq!((vendor.requests().len(), vendor.questions()), (0, 0));
+}

@@ -89,8 +89,15 @@ impl Sandbox {
     }
 
     pub fn command(&self, args: &[&str]) -> Command {
-        let mut command = Command::new(&self.binary);
-        command.args(args).current_dir(&self.project).env_clear().envs(self.env.iter().cloned());
+        let mut command = self.program(&self.binary);
+        command.args(args);
+        command
+    }
+
+    /// Any program, set up as wych is.
+    pub fn program(&self, program: impl AsRef<std::ffi::OsStr>) -> Command {
+        let mut command = Command::new(program);
+        command.current_dir(&self.project).env_clear().envs(self.env.iter().cloned());
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         command
     }

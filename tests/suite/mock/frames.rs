@@ -90,6 +90,19 @@ impl Answer {
         }
         Self { steps, ..self }
     }
+
+    /// The data of each event that it is sent as.
+    pub fn events(&self, api: Api) -> Vec<String> {
+        let (path, headers, raw, connection) = Default::default();
+        let body = json!({ "model": "m", "messages": [] });
+        let request = Request { api, path, headers, raw, body, connection };
+        let data = |frame| {
+            let Frame::Bytes(bytes) = frame else { return None };
+            let last = str::from_utf8(&bytes).ok()?.trim_end().lines().last()?;
+            Some(last.trim_start_matches("data: ").to_owned())
+        };
+        render(&request, self, 1).into_iter().filter_map(data).collect()
+    }
 }
 
 fn line(data: Value) -> Frame {

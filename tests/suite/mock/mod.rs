@@ -89,6 +89,13 @@ impl Provider {
         self.0.log().requests.clone()
     }
 
+    /// Lets go of the bodies of the requests so far, which a long test has no room for.
+    pub fn shed(&self) {
+        for request in self.0.log().requests.iter_mut().rev().take_while(|it| !it.raw.is_empty()) {
+            (request.raw, request.body) = Default::default();
+        }
+    }
+
     /// The request at `index`, counting from 0. Waits for it to arrive.
     pub fn request(&self, index: usize) -> Request {
         let wait = self

@@ -24,7 +24,7 @@ const LINKS: [(&str, &str); 4] = [
     ("/home/me/app/vault", "/home/me/app/plain"),
 ];
 
-fn policy(mode: Mode, allow: &str, ask: &str, deny: &str) -> Policy {
+pub fn policy(mode: Mode, allow: &str, ask: &str, deny: &str) -> Policy {
     let rules = |list| Rule::parse_list(list).unwrap();
     Policy {
         mode,
@@ -50,7 +50,7 @@ fn resolve(path: &Path) -> PathBuf {
 }
 
 /// Decides, and checks what must hold of every verdict.
-fn decide(policy: &Policy, tool: &str, effect: Effect) -> Verdict {
+pub fn decide(policy: &Policy, tool: &str, effect: Effect) -> Verdict {
     let judge = |policy: &Policy| {
         let claim = policy.claim(tool, std::slice::from_ref(&effect), Path::new(PROJECT));
         policy.decide(&claim, &claim.paths().iter().map(|path| resolve(path)).collect::<Vec<_>>())

@@ -135,3 +135,18 @@ fn a_rule_takes_only_its_own_commands_out_of_the_sandbox() {
         assert_eq!(machine.host("ls ~"), "a\n");
     });
 }
+
+/// The device is a second `null`, which only root can make.
+#[test]
+fn a_device_is_granted_by_itself() {
+    let machine = Machine::new(None);
+    let made = machine.host("cd; mknod one c 1 3 && mknod two c 1 3 && : > one && echo made || :");
+    if !is_available() || made.is_empty() {
+        return;
+    }
+    let scripts = ["echo > ~/one && echo written", "echo > ~/two"];
+    assert_all_failed(&machine.scripts(&[], scripts));
+    let said = machine.scripts(&["--allowed-tools", "Sandbox(write:~/one)"], scripts);
+    assert_eq!(said[0], "written\n");
+    assert_all_failed(&said[1..]);
+}

@@ -134,3 +134,23 @@ fn a_fork_has_what_every_compaction_replaced() {
     let original = export("/rename First", "Renamed to", "first.md");
     assert_eq!(export("/fork", "Now in: Fork of First", "fork.md"), original);
 }
+
+#[test]
+fn a_long_session_resumes_at_its_end_and_then_writes_only_what_is_typed() {
+    let (_provider, sandbox) = echo();
+    let store = super::Store::new(&sandbox.home.join(".wych"), Default::default());
+    let mut journal = store.open(super::id("s"), sandbox.project.clone()).unwrap().journal.unwrap();
+    for turn in 0..2500 {
+        journal.append(&super::user(&format!("Question {turn}"))).unwrap();
+        journal.append(&super::assistant(&format!("Answer {turn}"))).unwrap();
+    }
+    drop(journal);
+    let mut wych = Pty::wych(&sandbox, &["--resume=s"]);
+    wych.send("early");
+    wych.wait_for("early");
+    wych.wait_for("Answer 2499");
+    let seen = wych.raw().len();
+    wych.send("!");
+    wych.wait_for("early!");
+    assert!(seen < 10_000 && wych.raw().len() - seen < 500, "{:?}", wych.raw());
+}

@@ -165,3 +165,11 @@ fn a_key_variable_named_during_a_run_is_kept_from_commands() {
     wych.wait_for("It ran.");
     assert!(provider.request(1).tool_results()[0].text.contains("token:hidden"));
 }
+
+#[test]
+fn in_tmux_the_doctor_names_the_setting_for_shift_enter() {
+    let sandbox = Sandbox::bare();
+    assert!(!sandbox.run(&["doctor"]).stdout.contains("extended-keys"));
+    let socket = sandbox.home.join("no-server").display().to_string();
+    assert!(sandbox.with("TMUX", &socket).run(&["doctor"]).stdout.contains("extended-keys on"));
+}

@@ -140,3 +140,19 @@ fn scrolling_and_typing_write_only_what_is_new() {
     let written = eventually(|| Some(pty.raw()[before..].to_owned()).filter(|it| it.contains('Ω')));
     assert_eq!(written.unwrap().matches("of a list").count(), 3);
 }
+
+#[test]
+fn a_change_of_height_alone_writes_one_screen_and_replays_nothing() {
+    let provider = Provider::script([say(&numbered("- line @.\n", 0..500))]);
+    let sandbox = Sandbox::new(&provider);
+    let mut pty = Pty::wych(&sandbox, &[]);
+    pty.submit("Go");
+    finished(&pty, "line 499.");
+    let seen = pty.raw().len();
+    pty.resize(80, 40);
+    pty.wait_for("line 472.");
+    pty.send("typed");
+    pty.wait_for("typed");
+    assert_eq!(pty.screen().contents().matches("line 499.").count(), 1);
+    assert!(pty.raw().len() - seen < 80 * 40, "{:?}", &pty.raw()[seen..]);
+}

@@ -121,3 +121,16 @@ fn a_task_left_over_from_an_earlier_turn_does_not_label_the_next() {
     wych.submit("something else");
     assert!(wych.screen().contains("Thinking  0s"));
 }
+
+#[test]
+fn without_animations_only_the_clock_moves() {
+    for animations in [true, false] {
+        let mut boot = boot(80, 24);
+        boot.config.layers.run["animations"] = animations.into();
+        let mut wych = Driver::new(boot);
+        wych.submit("go");
+        let first = wych.screen();
+        wych.wait(300);
+        assert_eq!(wych.screen() != first, animations);
+    }
+}
