@@ -99,11 +99,21 @@ impl Hooks {
 
     pub(super) fn receive(&mut self, op: OpId, ran: &Ran, now: Stamp) {
         let Some(Running { hook, started, waiter, .. }) = self.running.remove(&op) else { return };
+        let mut has_objected = false;
         if !hook.is_detached {
-            self.rulings.insert(op, (Ruling::of(&hook, ran, &mut self.news), waiter));
+            let ruling = Ruling::of(&hook, ran, &mut self.news);
+            has_objected = ruling.block().is_some();
+            self.rulings.insert(op, (ruling, waiter));
             self.rulings.retain(|_, (_, waiter)| waiter.strong_count() > 0);
         }
-        self.record(hook, now.since(started), ruling::summary(ran));
+        // These have no exit code to show.
+        let result = match (&hook.action, ran.code) {
+            (Action::Post(_) | Action::Ask(_) | Action::Tool { .. }, Some(0)) => {
+                if has_objected { "objected" } else { "passed" }.into()
+            }
+            _ => ruling::summary(ran),
+        };
+        self.record(hook, now.since(started), result);
     }
 
     fn record(&mut self, hook: Arc<Hook>, took: Duration, result: String) {

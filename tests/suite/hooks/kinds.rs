@@ -92,6 +92,8 @@ fn a_model_is_asked_only_within_the_budget_and_shows_in_the_cost() {
         assert!(wych.requests().len() == 2 && wych.jobs().is_empty());
         wych.answer(vec![wych::domain::Block::text(r#"{"ok": true}"#)]);
         assert_eq!(wych.jobs().len(), 1);
+        let run = wych.state().core.shared.hooks.log().next().unwrap();
+        assert_eq!(run.result, "passed");
         wych.submit("/cost");
         assert!(wych.screen().contains("Hooks"), "{}", wych.screen());
     }

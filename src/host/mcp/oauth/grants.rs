@@ -50,7 +50,8 @@ impl Flow<'_> {
         let answer = if let Some(provider) = &oauth.identity_provider {
             check_channel(&counter.url)?;
             let grant = self.vouched(provider, &issuer.name(), &wanted).await;
-            let grant = grant.map_err(|why| format!("the identity provider: {why}"))?;
+            let grant =
+                grant.map_err(|why| format!("the identity provider gave no grant: {why}"))?;
             // The grant names the scopes, which the provider may have narrowed.
             counter.ask(&[("grant_type", JWT_BEARER), ("assertion", &grant)]).await
         } else if let Some(file) = &oauth.assertion_file {
@@ -66,7 +67,7 @@ impl Flow<'_> {
         } else {
             counter.ask(&[("grant_type", "client_credentials"), wanted[0], wanted[1]]).await
         };
-        let mut answer = answer.map_err(|why| format!("its issuer: {why}"))?;
+        let mut answer = answer.map_err(|why| format!("its issuer gave no token: {why}"))?;
         // Renewal is the same grant again, so that who may sign in is decided anew.
         answer["refresh_token"] = Value::Null;
         let granted = answer["scope"].as_str().map(|it| it.split(' ').map(Into::into).collect());
