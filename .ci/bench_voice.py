@@ -68,7 +68,7 @@ def errors(prompt: str, heard: str) -> tuple[int, int]:
     costs = list(range(len(got) + 1))
     for word in words(prompt):
         if word in names:
-            most = len(re.findall(r"[A-Z]?[a-z]+|[A-Z./]", word)) + 2
+            most = len(re.findall(r"[A-Z]?[a-z]+|[A-Z./\d]", word)) + 2
             costs = [min(costs[max(0, end - most) : end + 1]) for end in range(len(costs))]
             for end in range(1, len(costs)):
                 costs[end] = min(costs[end], costs[end - 1] + 1)

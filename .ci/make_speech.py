@@ -15,7 +15,7 @@ from huggingface_hub import hf_hub_download
 from piper import PiperVoice
 
 VOICES = ["ljspeech", "john"]
-SPELLED = {"rs", "js", "tls", "dns", "io", "id", "url", "http", "wsgi"}
+SPELLED = {"rs", "js", "tls", "dns", "io", "id", "url", "http", "wsgi", "csv"}
 
 
 def load(name: str) -> PiperVoice:
@@ -27,7 +27,7 @@ def load(name: str) -> PiperVoice:
 def spoken(name: re.Match[str]) -> str:
     text = name[1].replace(".py", ".pie").replace("rowid", "row_id")
     text = text.replace(".", " dot ").replace("/", " slash ")
-    words = re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", text)
+    words = re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d", text)
     return " ".join(" ".join(it.upper()) if it.lower() in SPELLED else it.lower() for it in words)
 
 
