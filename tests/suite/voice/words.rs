@@ -12,7 +12,7 @@ const CODE: &str = "
     fn parse_config(user_name: UserName, foreign_keys: bool) { set_limit(); update_rows(); }
     fn is_empty() { last_insert_rowid(); time_out(); sha256_digest(); prepare_with_flags(); }
     struct HTTPServer; struct OpenFlags; let open_flags = open_flags; fn prepare_statement() {}
-    def _wrap_stream(has_ended): getRuleOptions(input); retry_policy; RetryPolicy // To fix input.
+    def _wrap_stream(has_ended): getRuleOptions(input); retry_policy; RetryPolicy; KEYWORD_ONLY // To fix input.
 ";
 
 fn vocabulary() -> Vocabulary {
@@ -59,6 +59,7 @@ fn spoken_forms_become_names() {
             "Open source slash app/parse_config.rs",
         ),
         ("Read SRC/App/ParseConfig.rs again.", "Read src/app/parse_config.rs again."),
+        ("Use the keyword only constant.", "Use the KEYWORD_ONLY constant."),
         ("See the fixinmain.rs.", "See the fix in main.rs."),
         ("Immain.rsthe loop is slow.", "In main.rs the loop is slow."),
         (
@@ -88,6 +89,7 @@ fn prose_stays_as_it_is() {
         "Create main.ts and main2.rs in the main folder.",
         "Compare input.rs, index.json and web/other.js.",
         "Rename it to parse conflict.",
+        "It breaks on keyword only arguments.",
         "Say so when a call has ended.",
         "Get the rule options from the user's open flags.",
         "Keep OpenFlags and open_flags, which is parse_config's.",

@@ -155,8 +155,8 @@ impl<'a> Phrase<'a> {
         distance == 0 || may_be_misheard()
     }
 
-    /// Adds up the evidence, as logarithms of odds. The weights are rounded from a logistic
-    /// regression on the prompts for tuning, and on the prose of the same projects.
+    /// Adds up the evidence, as logarithms of odds. The weights start from a logistic regression on
+    /// the prompts for tuning and the prose of the same projects, and were then adjusted on those.
     pub fn is_likely(&self, name: &Name, distance: u32) -> bool {
         let (first, last) = (self.words[0], self.words[self.words.len() - 1]);
         let (weight, is_misheard) = (name.sound.weight as f32, distance > 0);
@@ -183,7 +183,6 @@ impl<'a> Phrase<'a> {
             (self.has_comma, -0.7),
             (has_sign, 2.7),
             (is_recent, 1.5),
-            (!name.spelling.contains(char::is_lowercase), -1.3),
         ];
         let place = match self.place {
             Place::Type | Place::Named => 2.0,
@@ -199,6 +198,8 @@ impl<'a> Phrase<'a> {
             (is_plural && !is_named, -1.0),
             (grammar::is_glue(last) || (is_misheard && grammar::is_glue(first)), -1.0),
             (self.words.len() == 1, -2.5),
+            // Constants are often named for a term of prose, and seldom spoken of.
+            (!is_named && !is_recent && !name.spelling.contains(char::is_lowercase), -3.0),
         ];
         let all = sound.iter().chain(sentence.iter().filter(|_| !is_marked));
         all.filter(|(holds, _)| *holds).map(|(_, odds)| odds).sum::<f32>() > 0.0
