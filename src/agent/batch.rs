@@ -14,6 +14,8 @@ const CANCEL_GRACE: Duration = Duration::from_secs(3);
 #[derive(Debug)]
 pub struct Batch {
     calls: Vec<Call>,
+    /// How many calls at the front are done, and their facts learned.
+    learned: usize,
     give_up_at: Option<Stamp>,
 }
 
@@ -25,14 +27,14 @@ impl Batch {
             _ => None,
         });
         let calls: Vec<_> = calls.collect();
-        (!calls.is_empty()).then_some(Self { calls, give_up_at: None })
+        (!calls.is_empty()).then_some(Self { calls, learned: 0, give_up_at: None })
     }
 
     /// One call that is running already, as `op`.
     pub(super) fn running(call: ToolCall, op: OpId) -> Self {
         let mut call = Call::new(call, false);
         call.stage = Stage::Running { op, output: String::new() };
-        Self { calls: vec![call], give_up_at: None }
+        Self { calls: vec![call], learned: 0, give_up_at: None }
     }
 
     pub(super) fn calls(&self) -> &[Call] {
@@ -84,7 +86,7 @@ impl Batch {
     pub(super) fn advance(&mut self, tools: &Toolset, memory: &mut Memory, cx: &mut Context) {
         let given_up = self.give_up_at.is_some_and(|deadline| cx.at >= deadline);
         let mut reads = 0;
-        for call in &mut self.calls {
+        for (at, call) in self.calls.iter_mut().enumerate() {
             if given_up && call.outcome().is_none() {
                 call.stage = Stage::Done(Outcome::error(prompt::UNKNOWN_OUTCOME));
             }
@@ -94,8 +96,12 @@ impl Batch {
                 return self.abandon(cx);
             }
             match call.outcome() {
+                Some(_) if at < self.learned => {}
                 // At once, as the next call may edit the file that this one read.
-                Some(outcome) => memory.learn(&outcome.facts),
+                Some(outcome) => {
+                    memory.learn(&outcome.facts);
+                    self.learned += usize::from(at == self.learned);
+                }
                 None if call.is_reading() && reads + 1 < MAX_PARALLEL_READS => reads += 1,
                 None => break,
             }

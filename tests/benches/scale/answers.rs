@@ -29,6 +29,10 @@ pub fn time(table: &Table) {
         let id = journal::of_answer(it, &format!("{}{END}", markdown(it.size)));
         it.start(Some(id)).saw(END);
     });
+    group.case("Then going to its top", &[Front::Tui], |it| {
+        let id = journal::of_answer(it, &format!("{}{END}", markdown(it.size)));
+        it.start(Some(id)).reset().press("\x1b[1;5H", "Step 0 ");
+    });
     let code: fn(usize) -> String = |n| format!("let value_{n} = queue.take({n})?;\n");
     for (name, head, line) in [
         ("The next line of an open code block", "```rust\n", code),

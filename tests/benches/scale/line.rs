@@ -31,6 +31,10 @@ pub fn time(table: &Table) {
         let prompt = line(it.size);
         it.open().turn(&prompt).told(r#""role":"user""#, "needle");
     });
+    group.case("Pasted by a terminal that marks no pastes", &[Front::Tui], |it| {
+        let text = line(it.size);
+        it.open().press(&text, "[Pasted");
+    });
     group.case("Expanding its paste", &[Front::Tui], |it| {
         let text = line(it.size);
         it.open().enter(&text).reset().press("\x18", "needle");

@@ -248,7 +248,7 @@ impl<'a> Trial<'a> {
     pub fn undo(&mut self) {
         match self.front {
             Front::Tui => {
-                self.ask("/undo", "Restore the conversation and").press("\r", "Went back")
+                self.ask("/undo", "Restore the conversation and").press("\r", "  Never covered")
             }
             _ => self.ask("/undo", "Went back"),
         };
