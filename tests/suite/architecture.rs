@@ -66,7 +66,7 @@ fn sources() -> Vec<Source> {
                 .join("\n"),
         }
     });
-    sources.filter(|source| source.path != "lib.rs").collect()
+    sources.filter(|source| !["lib", "link"].contains(&source.layer())).collect()
 }
 
 /// The top-level modules that `code` names, in `crate::a::…` and in `crate::{a, b}`.
