@@ -6,8 +6,7 @@
 //! - [`Picker::menu`] has no query: its items are numbered, and letters are free for
 //!   [`Picker::key`].
 //!
-//! If any item has a preview, the selected item's is shown beside or below the list. One that is
-//! costly to make can be set through [`Picker::selected_mut`] on [`Picked::Moved`].
+//! If any item has a preview, the selected item's is shown beside or below the list.
 
 mod plain;
 mod view;
@@ -154,10 +153,6 @@ impl<T> Picker<T> {
 
     pub fn selected(&self) -> Option<&Item<T>> {
         Some(&self.items[*self.shown.get(self.selected)?])
-    }
-
-    pub fn selected_mut(&mut self) -> Option<&mut Item<T>> {
-        Some(&mut self.items[*self.shown.get(self.selected)?])
     }
 
     /// Selects the first listed item whose value is wanted, if there is one.
