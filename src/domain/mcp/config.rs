@@ -40,8 +40,8 @@ pub struct Config {
     pub url: String,
     pub headers: BTreeMap<String, String>,
     pub oauth: OAuth,
-    /// `false` keeps the project's folders from the server.
-    pub roots: Option<bool>,
+    /// Whether the server is told the project's folders. Some then work in those, whatever their `args`.
+    pub roots: bool,
     pub disabled: bool,
 }
 

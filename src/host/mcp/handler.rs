@@ -64,7 +64,7 @@ impl Handler {
             name: server.entry.name.clone(),
             around: Arc::clone(&server.around),
             questions: Arc::clone(&server.questions),
-            roots: (config.roots != Some(false)).then(|| server.around.roots.subscribe()),
+            roots: config.roots.then(|| server.around.roots.subscribe()),
             changed: Notify::new(),
             progress: broadcast::Sender::new(PROGRESS_BACKLOG),
         }

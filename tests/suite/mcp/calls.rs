@@ -246,10 +246,10 @@ fn an_interrupted_call_is_cancelled_at_the_server() {
 }
 
 #[test]
-fn a_server_is_told_the_folders_unless_its_entry_says_not_to() {
+fn a_server_is_told_the_folders_only_if_its_entry_says_so() {
     let entry = || Fake::new(Era::Stateless, [tool("roots")]).stdio();
     let mut servers = json!({"s": entry(), "t": entry()});
-    servers["t"]["roots"] = false.into();
+    servers["s"]["roots"] = true.into();
     let calls = ["mcp__s__roots", "mcp__t__roots"].map(|name| relayed(name, json!({})));
     let (provider, sandbox) = set_up(servers, calls);
     sandbox.write("../home/my notes/a", "");

@@ -10,7 +10,8 @@ use crate::harness::eventually;
 
 const PROGRAM: &str = "mcp-server-everything";
 
-fn exercise(server: Value) {
+fn exercise(mut server: Value) {
+    server["roots"] = true.into();
     let tool = |name: &str, arguments| relayed(&format!("mcp__all__{name}"), arguments);
     let calls = [
         tool("echo", json!({"message": "héllo"})),

@@ -10,9 +10,9 @@
 use std::fs::File;
 use std::io::{self, PipeWriter, Write};
 use std::os::fd::{AsFd, AsRawFd, BorrowedFd};
-use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use nix::unistd::Pid;
+use parking_lot::{Mutex, MutexGuard};
 use tokio::process::{Child, Command};
 
 use super::session;
@@ -81,7 +81,7 @@ impl Watchdog {
     }
 
     fn lock(&self) -> MutexGuard<'_, Watched> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        self.0.lock()
     }
 }
 
