@@ -350,11 +350,17 @@ pub(super) fn ask(reason: String, always: Option<Rule>) -> Verdict {
         let text = rule.to_string();
         !text.contains(char::is_control) && text.parse().as_ref() == Ok(rule)
     };
-    Verdict::Ask { reason, always: always.into_iter().filter(is_plain).collect() }
+    let always = always.into_iter().filter(is_plain).collect();
+    Verdict::Ask { reason: one_line(&reason), always }
 }
 
 pub(super) fn deny(reason: String) -> Verdict {
-    Verdict::Deny { reason }
+    Verdict::Deny { reason: one_line(&reason) }
+}
+
+/// A reason can name a rule, which a project's file may have filled with anything.
+fn one_line(reason: &str) -> String {
+    reason.replace(char::is_control, " ")
 }
 
 /// Text from a model, as one short line that is safe to print.

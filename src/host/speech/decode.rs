@@ -1,6 +1,7 @@
 //! Reads WAV, FLAC, MP3 or Ogg Vorbis from a file or a pipe. Everything here blocks.
 
 use std::io::{ErrorKind, Read};
+use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use symphonia::core::errors::Error;
 use symphonia::core::formats::TrackType;
@@ -18,7 +19,9 @@ pub fn decode(
     mut each: impl FnMut(Vec<f32>) -> Result<(), String>,
 ) -> Result<(), String> {
     let stream = MediaSourceStream::new(Box::new(ReadOnlySource::new(source)), Default::default());
-    let format = get_probe().probe(&Hint::new(), stream, Default::default(), Default::default());
+    let probe = || get_probe().probe(&Hint::new(), stream, Default::default(), Default::default());
+    // Where overflow is checked, the library panics on a WAV header with too many channels.
+    let format = catch_unwind(AssertUnwindSafe(probe)).map_err(|_| UNKNOWN)?;
     let mut format = format.map_err(|error| match error {
         Error::IoError(error) if error.kind() != ErrorKind::UnexpectedEof => error.to_string(),
         Error::DecodeError(fault) => fault.into(),

@@ -100,7 +100,8 @@ fn memory_descriptors_and_children_level_off() {
     });
     let sandbox = Sandbox::new(&provider);
     let hook = json!([{ "matcher": "Bash", "hooks": [{ "type": "command", "command": "true" }] }]);
-    let settings = json!({ "compact_threshold": 0.025, "hooks": { "PostToolUse": hook } });
+    let small = json!({ "anthropic/claude-sonnet-4-6": { "window": 40_000 } });
+    let settings = json!({ "models": small, "hooks": { "PostToolUse": hook } });
     sandbox.write("../home/.wych/settings.json", settings.to_string());
     sandbox.write("long", (0..1000).map(|it| format!("line {it} of many\n")).collect::<String>());
     sandbox.write("note", "");

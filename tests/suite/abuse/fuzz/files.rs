@@ -147,7 +147,10 @@ fn journals() {
 #[test]
 fn audio() {
     let sound = babble(0.002, 16_000);
-    let samples = vec![wav(&sound, 16_000, 1), wav(&sound, 48_000, 2)];
+    let mut crowded = wav(&sound, 16_000, 1);
+    // The high byte of the number of channels.
+    crowded[23] = 0xb2;
+    let samples = vec![wav(&sound, 16_000, 1), wav(&sound, 48_000, 2), crowded];
     fuzz_bytes("audio", Corpus { samples, ..Corpus::named("audio") }, |bytes| {
         let mut cutter = wych::host::speech::pauses::Cutter::default();
         drop(wych::host::speech::decode::decode(Cursor::new(bytes.to_vec()), |samples| {
