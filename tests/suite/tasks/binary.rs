@@ -105,16 +105,19 @@ fn the_tui_lists_and_stops_a_task_and_wakes_the_model_for_another() {
     wych.submit("/tasks ");
     wych.wait_for("Background tasks");
     wych.send("\x1b[B");
-    let shown = |wych: &Pty| wych.screen().contents().contains("serving 42");
-    assert!(
-        eventually(|| shown(&wych).then_some(()).or_else(|| {
-            wych.send("\r");
-            None
-        }))
-        .is_some()
-    );
-    wych.send("x");
-    wych.wait_for("was stopped");
+    let press_until = |wych: &mut Pty, key, text| {
+        let shown = eventually(|| {
+            wych.screen().contents().contains(text).then_some(()).or_else(|| {
+                wych.send(key);
+                std::thread::sleep(std::time::Duration::from_millis(100));
+                None
+            })
+        });
+        assert!(shown.is_some(), "never saw {text:?}");
+    };
+    press_until(&mut wych, "\r", "serving 42");
+    // An `x` that is read together with the last Enter counts as a paste, until the keys pause.
+    press_until(&mut wych, "x", "was stopped");
     assert!(is_gone(&pid));
     wych.send("\x1b");
     wych.wait_for("1 in /tasks");
