@@ -36,6 +36,9 @@ pub struct Tournament {
     pub unranked: Option<String>,
     /// The top of the checkout that the snapshot was taken of.
     root: PathBuf,
+    /// The worktrees that the main agent was in just then. Rules reach an entry through these, also
+    /// if the agent has since left one.
+    within: Vec<Worktree>,
     stage: Stage,
     /// Set when the user is to choose, until a front end has taken note.
     pub is_due: bool,
@@ -133,8 +136,9 @@ impl Core {
         let op = self.lease(self.dir(), names, Keeps::Patch);
         let (root, stage) = (PathBuf::new(), Stage::Leasing { op, is_stopped: false });
         let unranked = Some("it was interrupted".into());
+        let within = self.shared.bounds.worktrees.clone();
         self.tree.tournament =
-            Some(Tournament { task, entries, judge, unranked, root, stage, is_due: false });
+            Some(Tournament { task, entries, judge, unranked, root, within, stage, is_due: false });
         Ok(())
     }
 
@@ -245,6 +249,9 @@ impl Core {
             let label = format!("entry {}, {}", entry.number, entry.model.id);
             let order = self.own_order(&kind, &entry.model, label, words::brief(&tournament.task));
             let id = self.spawn(order).expect("a built-in type has no bad rule");
+            if let Some(child) = self.tree.children.get_mut(&id) {
+                child.bounds.worktrees.clone_from(&tournament.within);
+            }
             self.house(id, worktree);
             entry.child = Some(id);
         }

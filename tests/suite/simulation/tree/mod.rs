@@ -122,6 +122,11 @@ fn invariants_hold_in_trees_and_everything_settles() {
 }
 
 #[test]
+fn rules_hold_in_a_tournament_that_starts_as_a_worktree_is_being_removed() {
+    assert!(simulate(6055).invariants.reached.iter().any(|it| it.contains("worktree")));
+}
+
+#[test]
 fn a_trace_of_a_tree_gives_the_same_commands_when_it_is_drawn() {
     for run in seeds().take(8).map(simulate) {
         assert_eq!(run.replay(true), run.wych.cmds);
