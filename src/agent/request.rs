@@ -60,9 +60,13 @@ impl Request {
         }
     }
 
+    pub(super) fn is_answered(&self) -> bool {
+        self.result.is_some()
+    }
+
     /// Whether it has replied, failed or stalled.
     pub(super) fn is_over(&self, cx: &Context) -> bool {
-        self.result.is_some() || cx.at >= self.deadline()
+        self.is_answered() || cx.at >= self.deadline()
     }
 
     /// Cancels it if it is still running, and pays for it. `purpose` is `None` for a turn's step.

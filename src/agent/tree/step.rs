@@ -2,7 +2,8 @@
 
 use std::cmp::Reverse;
 
-use super::Life;
+use super::{Child, Life};
+use crate::agent::request::Request;
 use crate::agent::{Core, Event, Output};
 use crate::domain::agents::ChildId;
 use crate::domain::hooks::{Action, Job};
@@ -21,11 +22,15 @@ impl Core {
     pub fn advance(&mut self) {
         loop {
             let working = self.tree.all().filter(|child| child.life == Life::Working);
-            let mut order: Vec<_> =
-                working.map(|it| (Reverse(it.charter.depth), it.charter.id)).collect();
-            // A parent moves after its children, and so on their reports.
+            // A reply is paid for before another agent checks the budget. After that, a parent
+            // moves after its children, and so on their reports.
+            let rank = |child: &Child| {
+                let owes = child.agent.request().is_some_and(Request::is_answered);
+                (!owes, Reverse(child.charter.depth), child.charter.id)
+            };
+            let mut order: Vec<_> = working.map(rank).collect();
             order.sort();
-            order.into_iter().for_each(|(_, id)| self.step(id));
+            order.into_iter().for_each(|(.., id)| self.step(id));
             // No turn starts on files or a history that are about to change.
             if !self.undo.is_waiting() || self.agent.turn().is_some() {
                 self.act(None, |agent, cx| agent.advance(cx));

@@ -122,8 +122,11 @@ fn invariants_hold_in_trees_and_everything_settles() {
 }
 
 #[test]
-fn rules_hold_in_a_tournament_that_starts_as_a_worktree_is_being_removed() {
-    assert!(simulate(6055).invariants.reached.iter().any(|it| it.contains("worktree")));
+fn invariants_hold_for_seeds_that_reach_rare_races() {
+    // A tournament starts as the main agent's worktree is being removed.
+    assert!(simulate(6055).invariants.reached.contains("the main agent in a worktree"));
+    // A retry falls due just as another entry's reply spends the budget.
+    assert!(simulate(34343).invariants.reached.contains("a child runs out of money"));
 }
 
 #[test]
