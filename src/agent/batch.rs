@@ -65,8 +65,11 @@ impl Batch {
     }
 
     pub(super) fn reconsider(&mut self) {
-        for call in self.calls.iter_mut().filter(|call| matches!(call.stage, Stage::Asking(_))) {
-            call.stage = Stage::Queued;
+        for call in &mut self.calls {
+            // A dry run changes nothing, and its report is dropped.
+            if let Stage::Asking(_) | Stage::Previewing(_) = call.stage {
+                call.stage = Stage::Queued;
+            }
         }
     }
 

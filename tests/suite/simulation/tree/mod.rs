@@ -127,6 +127,8 @@ fn invariants_hold_for_seeds_that_reach_rare_races() {
     assert!(simulate(6055).invariants.reached.contains("the main agent in a worktree"));
     // A retry falls due just as another entry's reply spends the budget.
     assert!(simulate(34343).invariants.reached.contains("a child runs out of money"));
+    // Plan mode begins while the diff for an approval is being made.
+    assert!(simulate(50826).invariants.reached.contains("a child asks"));
 }
 
 #[test]
