@@ -5,6 +5,8 @@ use crate::trial::{Front, Trial};
 
 /// As a terminal reports it that tells it from Alt.
 const ESC: &str = "\x1b[27u";
+/// A bare one with more keys right behind it would count as a paste.
+const ENTER: &str = "\x1b[13u";
 
 /// Keys to prepare with, from the middle of the draft, and keys to time.
 #[rustfmt::skip]
@@ -59,7 +61,8 @@ fn expand(it: &mut Trial) {
 /// Its end shows as a mark that is then typed on the command line.
 fn command(it: &mut Trial, keys: &str, number: usize) {
     let mark = format!(":§{number}§");
-    it.press(&format!("{ESC}{}{mark}", keys.replace("<Esc>", ESC)), &mark);
+    let keys = keys.replace("<Esc>", ESC).replace('\r', ENTER);
+    it.press(&format!("{ESC}{keys}{mark}"), &mark);
 }
 
 fn draft(lines: usize) -> String {
