@@ -26,6 +26,20 @@ pub enum Whereabouts {
 }
 
 impl Process {
+    /// How the shell ended, once [`next`](Self::next) has seen it do so.
+    pub fn exit(&self) -> Option<Exit> {
+        self.exit
+    }
+
+    /// Whether the shell has ended and nothing can write to its output any more.
+    pub fn is_over(&self) -> bool {
+        self.exit.is_some() && self.output.is_none()
+    }
+
+    pub(super) fn has_output(&self) -> bool {
+        self.output.is_some()
+    }
+
     /// Saves the output until nothing can write to it any more.
     pub(super) async fn drain(&mut self, mut spill: Spill) {
         while self.has_output() {

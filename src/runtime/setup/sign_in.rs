@@ -15,8 +15,8 @@ use crate::domain::is_local;
 use crate::host::browser;
 use crate::host::http::{Http, root_cause};
 
-/// OpenRouter's codes expire after this long.
 const MAX_ANSWER_BYTES: usize = 64 << 10;
+/// OpenRouter's codes expire after this long.
 const PATIENCE: Duration = Duration::from_secs(600);
 
 /// Returns the key. `api` is OpenRouter's address, and `announce` hears of the page to visit.

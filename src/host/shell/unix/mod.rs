@@ -58,10 +58,10 @@ pub struct Process {
     watchdog: Arc<Watchdog>,
     released: bool,
     /// `None` once every writer has closed it.
-    output: Option<pipe::Receiver>,
+    pub(super) output: Option<pipe::Receiver>,
     report: UnixStream,
     waiter: JoinHandle<Exit>,
-    exit: Option<Exit>,
+    pub(super) exit: Option<Exit>,
 }
 
 impl Process {
@@ -92,20 +92,6 @@ impl Process {
         let waiter = spawn_blocking(move || wait(session));
         let (watchdog, output) = (Arc::clone(watchdog), Some(output));
         Ok(Self { session, watchdog, released: false, output, report, waiter, exit: None })
-    }
-
-    /// How the shell ended, once [`next`](Self::next) has seen it do so.
-    pub fn exit(&self) -> Option<Exit> {
-        self.exit
-    }
-
-    /// Whether the shell has ended and nothing can write to its output any more.
-    pub fn is_over(&self) -> bool {
-        self.exit.is_some() && self.output.is_none()
-    }
-
-    pub(super) fn has_output(&self) -> bool {
-        self.output.is_some()
     }
 
     /// Waits for output, which it returns, or for the shell or its output to end. Cancel-safe.

@@ -45,9 +45,9 @@ pub struct Process {
     job: Mutex<Option<Job>>,
     watchdog: Arc<Watchdog>,
     /// `None` once every writer has closed it.
-    output: Option<tokio::fs::File>,
+    pub(super) output: Option<tokio::fs::File>,
     report: File,
-    exit: Option<Exit>,
+    pub(super) exit: Option<Exit>,
 }
 
 impl Process {
@@ -67,20 +67,6 @@ impl Process {
         let (shell, job) = job::spawn(&mut bash)?;
         let (job, output) = (Mutex::new(Some(job)), Some(receiver(output)?));
         Ok(Self { shell, job, watchdog: Arc::clone(watchdog), output, report, exit: None })
-    }
-
-    /// How the shell ended, once [`next`](Self::next) has seen it do so.
-    pub fn exit(&self) -> Option<Exit> {
-        self.exit
-    }
-
-    /// Whether the shell has ended and nothing can write to its output any more.
-    pub fn is_over(&self) -> bool {
-        self.exit.is_some() && self.output.is_none()
-    }
-
-    pub(super) fn has_output(&self) -> bool {
-        self.output.is_some()
     }
 
     /// Waits for output, which it returns, or for the shell or its output to end. Cancel-safe.
